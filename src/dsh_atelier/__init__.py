@@ -1,0 +1,1 @@
+"""An isolated git worktree for each DeepSeek Harness conversation."""

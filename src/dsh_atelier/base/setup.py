@@ -1,0 +1,40 @@
+"""A conversation's setup: the one value through which features shape a conversation."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dsh_atelier.base.sandbox import Rule
+
+
+@dataclass(frozen=True)
+class Protected:
+    """A path that no tool argument may name for writing, whatever the permission mode."""
+
+    path: Path
+    instead: Path | None = None
+    """The folder that mirrors it; a refusal names the matching path there."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    cwd: Path | None = None
+    root: Path | None = None
+    """The sandbox's writable root, in place of the workspace."""
+    read_only: bool = False
+    protected: list[Protected] = field(default_factory=list)
+    shell: list[Rule] = field(default_factory=list)
+    context: str = ""
+    """Told to the model, literally, as part of DSH's runtime context."""
+    hooks: bool = False
+    """Whether the sidecar is called around this conversation's turns."""
+
+    def merged_with(self, other: "Setup") -> "Setup":
+        return Setup(
+            cwd=other.cwd or self.cwd,
+            root=other.root or self.root,
+            read_only=self.read_only or other.read_only,
+            protected=self.protected + other.protected,
+            shell=self.shell + other.shell,
+            context="\n\n".join(filter(None, (self.context, other.context))),
+            hooks=self.hooks or other.hooks,
+        )

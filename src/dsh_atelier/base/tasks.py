@@ -1,0 +1,29 @@
+"""Asyncio helpers for work that users can cancel."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from dsh_atelier.base.text import Text
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Progress:
+    step: Text
+    percent: int | None = None
+
+
+Report = Callable[[Progress], None]
+
+
+async def uninterrupted(work: Awaitable[Result]) -> Result:
+    """Let `work` end before a cancellation goes on, so that no undo races with it."""
+    future = asyncio.ensure_future(work)
+    try:
+        return await asyncio.shield(future)
+    except asyncio.CancelledError:
+        await uninterrupted(asyncio.wait([future]))
+        raise

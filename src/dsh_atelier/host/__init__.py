@@ -1,0 +1,1 @@
+"""DSH as Python sees it."""

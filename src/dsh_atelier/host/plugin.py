@@ -1,0 +1,91 @@
+"""The API through which a feature declares its routes, commands and hooks."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, create_model
+
+from dsh_atelier.base.conversation import Conversation
+from dsh_atelier.base.settings import Settings
+from dsh_atelier.base.text import Text
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+CommandHandler = Callable[[Conversation, str], Awaitable[Text]]
+Hook = Callable[[Conversation], Awaitable[None]]
+HookName = Literal["forked", "turn_starting", "turn_ended"]
+
+_ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+
+@dataclass
+class Route:
+    handler: Callable[..., Awaitable[Any]]
+    max_bytes: int
+
+    @cached_property
+    def body(self) -> type[BaseModel]:
+        """The handler's parameters as a model. A `conversation` arrives as its id."""
+        fields: dict[str, Any] = {
+            name: (
+                _ConversationId if name == "conversation" else parameter.annotation,
+                ... if parameter.default is parameter.empty else parameter.default,
+            )
+            for name, parameter in inspect.signature(self.handler).parameters.items()
+        }
+        return create_model("Body", __config__=ConfigDict(extra="forbid", strict=True), **fields)
+
+
+@dataclass
+class Command:
+    handler: CommandHandler
+    description: Text
+    hint: str | None
+
+
+class Plugin:
+    def __init__(self, name: str, settings: Settings[Any] | None = None) -> None:
+        self.name = name
+        self.settings = settings
+        self.routes: dict[str, Route] = {}
+        self.commands: dict[str, Command] = {}
+        self.hooks: dict[HookName, Hook] = {}
+        self.start_jobs: list[Callable[[], Awaitable[None]]] = []
+
+    def on_start(self, job: Callable[[], Awaitable[None]]) -> None:
+        """Run in the background whenever the sidecar starts."""
+        self.start_jobs.append(job)
+
+    def route(self, name: str, max_bytes: int = 16_384) -> Callable[[Handler], Handler]:
+        """Serve `POST /api/atelier/<plugin>/<name>`. The JSON body holds the handler's arguments."""
+
+        def register(handler: Handler) -> Handler:
+            self.routes[f"{self.name}/{name}"] = Route(handler, max_bytes)
+            return handler
+
+        return register
+
+    def command(
+        self, name: str, description: Text, hint: str | None = None
+    ) -> Callable[[CommandHandler], CommandHandler]:
+        """Add `/<name>`. The handler gets what the user typed after it, and returns the reply."""
+
+        def register(handler: CommandHandler) -> CommandHandler:
+            self.commands[name] = Command(handler, description, hint)
+            return handler
+
+        return register
+
+    def hook(self, name: HookName) -> Callable[[Hook], Hook]:
+        """Run for a new fork, or around the turns of conversations whose setup asks for hooks.
+
+        A turn waits for `turn_starting` and then runs under the setup that it leaves.
+        """
+
+        def register(handler: Hook) -> Hook:
+            self.hooks[name] = handler
+            return handler
+
+        return register

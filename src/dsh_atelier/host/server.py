@@ -1,0 +1,130 @@
+"""Declares the plugins to the adapter and dispatches its calls to them."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable
+from typing import Any
+
+from pydantic import BaseModel
+
+from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
+from dsh_atelier.base.paths import write_atomically
+from dsh_atelier.base.store import Table
+from dsh_atelier.base.text import Language
+from dsh_atelier.host.drafts import Drafts
+from dsh_atelier.host.dsh import Dsh
+from dsh_atelier.host.plugin import HookName, Plugin
+from dsh_atelier.host.wire import Wire
+
+log = logging.getLogger(__name__)
+
+
+class _Page(BaseModel):
+    language: Language
+
+
+class Server:
+    def __init__(self, wire: Wire, dsh: Dsh, features: list[Plugin]) -> None:
+        self._wire = wire
+        self._dsh = dsh
+        self._drafts = Drafts(dsh)
+        self._page = Table(dsh.store, "page", _Page)
+        self._settings = {feature.name: feature.settings for feature in features if feature.settings}
+
+        settings = Plugin("settings")
+        settings.route("read")(self._read_settings)
+        settings.route("update")(self._update_settings)
+        settings.route("language")(self._set_language)
+
+        self._plugins = [settings, self._drafts.plugin, *features]
+        self._routes = {name: route for plugin in self._plugins for name, route in plugin.routes.items()}
+        self._commands = {name: item for plugin in self._plugins for name, item in plugin.commands.items()}
+
+    async def serve(self) -> None:
+        self._declare()
+        await asyncio.gather(
+            *(_logging_failure(plugin, job()) for plugin in self._plugins for job in plugin.start_jobs),
+            self._wire.serve(
+                {
+                    "ping": self._ping,
+                    "route": self._route,
+                    "command": self._command,
+                    "hook": self._hook,
+                    "unsent": self._drafts.keep,
+                }
+            ),
+        )
+
+    def _declare(self) -> None:
+        language = self._language()
+        declarations = {
+            "routes": [{"name": name, "maxBytes": route.max_bytes} for name, route in self._routes.items()],
+            "commands": [
+                {"name": name, "description": command.description.in_language(language), "hint": command.hint}
+                for name, command in self._commands.items()
+            ],
+        }
+        self._wire.notify("declare", **declarations)
+        try:
+            write_atomically(self._dsh.store.home.state / "declarations.json", json.dumps(declarations))
+        except OSError as error:
+            log.warning("Cannot save the declarations for the next start: %s", error)
+
+    def _language(self) -> Language:
+        """DSH shows a command's text as it is, so it is written in the language of the page last opened."""
+        try:
+            page = self._page.get("last")
+        except (AtelierError, OSError):
+            return "en"
+        return page.language if page else "en"
+
+    async def _ping(self) -> None:
+        """Answering shows the adapter that we are busy, not hung."""
+
+    async def _route(self, name: str, body: str) -> Any:
+        route = self._routes[name]
+        arguments = dict(route.body.model_validate_json(body or "{}"))
+        if "conversation" in arguments:
+            arguments["conversation"] = await self._dsh.conversation(arguments["conversation"])
+        return await route.handler(**arguments)
+
+    async def _command(self, name: str, conversation: str, argument: str) -> dict[str, str]:
+        try:
+            reply = await self._commands[name].handler(await self._dsh.conversation(conversation), argument)
+        except (AtelierError, OSError) as error:
+            return {"kind": "error", "text": explain(error).in_language(self._language())}
+        return {"kind": "success", "text": reply.in_language(self._language())}
+
+    async def _hook(self, name: HookName, conversation: str) -> None:
+        facts = await self._dsh.conversation(conversation)
+        for plugin in self._plugins:
+            if hook := plugin.hooks.get(name):
+                await _logging_failure(plugin, hook(facts))
+
+    async def _read_settings(self) -> list[dict[str, object]]:
+        return [
+            {"name": name, "title": settings.title, "summary": settings.summary, "values": settings.read()}
+            for name, settings in self._settings.items()
+        ]
+
+    async def _update_settings(self, feature: str, changes: dict[str, Any]) -> None:
+        if feature not in self._settings:
+            raise NotFoundError(f"There is no feature {feature}.", f"功能 {feature} 不存在。")
+        self._settings[feature].update(changes)
+        for route in self._routes:
+            if route.startswith((f"{feature}/", "settings/")):
+                self._dsh.refresh(route)
+
+    async def _set_language(self, language: Language) -> None:
+        if language != self._language():
+            self._page.put("last", _Page(language=language))
+            self._declare()
+
+
+async def _logging_failure(plugin: Plugin, work: Awaitable[None]) -> None:
+    """One feature's failure leaves the others working."""
+    try:
+        await work
+    except Exception:
+        log.exception("The %s feature failed", plugin.name)
