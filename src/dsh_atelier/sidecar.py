@@ -1,0 +1,36 @@
+"""The process that DSH's adapter starts: every feature's plugin, served over standard input and output."""
+
+import asyncio
+import importlib
+import logging
+import signal
+
+from dsh_atelier.base.paths import Home
+from dsh_atelier.base.store import Store
+from dsh_atelier.host.dsh import Dsh
+from dsh_atelier.host.plugin import Plugin
+from dsh_atelier.host.server import Server
+from dsh_atelier.host.wire import Wire
+
+FEATURES = ["worktrees"]
+
+log = logging.getLogger(__name__)
+
+
+async def serve() -> None:
+    wire = Wire()
+    dsh = Dsh(wire, Store(Home.locate()))
+    plugins: list[Plugin] = []
+    for feature in FEATURES:
+        try:
+            plugins.append(importlib.import_module(f"dsh_atelier.{feature}.plugin").create(dsh))
+        except Exception:
+            log.exception("The %s feature did not start", feature)
+    await Server(wire, dsh, plugins).serve()
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="dsh-atelier: %(message)s")
+    # Ctrl-C reaches us as well as DSH. We stop when DSH hangs up, after undoing unfinished work.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    asyncio.run(serve())

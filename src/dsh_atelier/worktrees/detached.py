@@ -1,0 +1,39 @@
+"""Giving a branch to a space that has commits on a detached HEAD."""
+
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.worktrees.branches import check_new_branch, clashing_branch, list_branches
+from dsh_atelier.worktrees.names import first_free, folder_name
+from dsh_atelier.worktrees.repository import HEADS, Head, in_git_dir, repository_lock, unfinished_operation
+from dsh_atelier.worktrees.spaces import Space, Spaces
+
+# The space's files are the agent's, and a relative `core.hooksPath` would find hooks among them.
+_NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
+
+
+async def suggest_branch(space: Space, head: Head) -> str | None:
+    """A free name taken from the newest commit, once there are commits that no branch holds."""
+    git_dir = space.git_dir()
+    if head.branch or head.commit == space.base or not git_dir or unfinished_operation(git_dir):
+        return None
+    log = ("log", "-1", "--no-show-signature", "--format=%s", head.commit, f"^{space.base}")
+    subject = await in_git_dir(space.common_dir, *log, "--not", "--branches", "--")
+    if not subject:
+        return None
+    local = (await list_branches(space.common_dir)).local
+    prefix = "task-" if "task" in local else "task/"
+    name = prefix + folder_name(subject.lower().replace(".", " "))
+    return first_free(name, lambda candidate: clashing_branch(candidate, local))
+
+
+async def name_branch(spaces: Spaces, space: Space, name: str) -> None:
+    """Create the branch at the space's HEAD and switch to it. No file changes."""
+    async with repository_lock(spaces.home, space.common_dir):
+        git_dir, head = space.git_dir(), await space.head()
+        if not git_dir or head.branch or unfinished_operation(git_dir):
+            raise AtelierError(
+                "The task space is no longer resting on a detached commit.",
+                "任务空间已不再停留在分离的提交上。",
+            )
+        await check_new_branch(space.common_dir, name, (await list_branches(space.common_dir)).local)
+        await in_git_dir(space.common_dir, *_NO_HOOKS, "branch", "--no-track", "--", name, head.commit)
+        await in_git_dir(git_dir, *_NO_HOOKS, "symbolic-ref", "HEAD", HEADS + name)

@@ -1,0 +1,147 @@
+"""The one way we run git: never interactive, never locking for a read, always cancellable."""
+
+import asyncio
+import contextlib
+import os
+import re
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.tasks import uninterrupted
+
+OLDEST_VERSION = (2, 31)
+
+# Set when we are started from a git hook or alias; they would point every call at that repository.
+_REPOSITORY_VARIABLES = frozenset(
+    f"GIT_{name}"
+    for name in (
+        *("DIR", "WORK_TREE", "COMMON_DIR", "INDEX_FILE", "PREFIX", "NAMESPACE", "SHALLOW_FILE"),
+        *("OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES", "GRAFT_FILE", "IMPLICIT_WORK_TREE"),
+        *("GLOB_PATHSPECS", "NOGLOB_PATHSPECS", "ICASE_PATHSPECS"),
+    )
+)
+_OUR_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_PROGRESS_DELAY": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_OPTIONS = ("-c", "core.longpaths=true", "-c", "submodule.recurse=false", "-c", "color.ui=false")
+_PERCENT = re.compile(rb"(\d+)% \(\d+/\d+\)")
+
+
+class GitError(AtelierError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"git: {reason}", f"git：{reason}")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ok: bool
+    output: bytes
+    errors: bytes
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.output).removesuffix("\n")
+
+    @property
+    def reason(self) -> str:
+        """Git's last words on one line, without its progress meters and hints."""
+        lines = [line.strip() for line in self.errors.splitlines() if not _PERCENT.search(line)]
+        words = b" ".join([line for line in lines if line and not line.startswith(b"hint:")][-6:])
+        return words.decode(errors="replace")[-600:] or "failed without a message"
+
+    def checked(self) -> "Outcome":
+        if not self.ok:
+            raise GitError(self.reason)
+        return self
+
+
+async def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> str:
+    return (await try_git(folder, *arguments, stdin=stdin)).checked().text
+
+
+async def try_git(
+    folder: Path,
+    *arguments: str | Path,
+    stdin: bytes | None = None,
+    on_percent: Callable[[int], None] | None = None,
+    silence_limit: float | None = None,
+) -> Outcome:
+    """Run git to its end. With `silence_limit`, that many seconds without output count as a failure."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    try:
+        transport, run = await asyncio.get_running_loop().subprocess_exec(
+            lambda: _Run(on_percent),
+            *("git", "-C", folder, *_OPTIONS, *arguments),
+            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+            env=inherited | _OUR_VARIABLES,
+            # With no terminal, ssh and credential helpers cannot ask for a password.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    except FileNotFoundError:
+        raise AtelierError(
+            "git is not installed, or not on PATH.", "未安装 git，或它不在 PATH 中。"
+        ) from None
+    try:
+        if stdin is not None:
+            pipe: asyncio.WriteTransport = transport.get_pipe_transport(0)  # type: ignore[assignment]
+            pipe.write(stdin)
+            pipe.write_eof()
+        heard = -1
+        while not run.exited.done():
+            if heard == len(run.errors):
+                return Outcome(False, b"", f"no answer for {silence_limit:g} seconds".encode())
+            heard = len(run.errors)
+            await asyncio.wait([run.exited], timeout=silence_limit)
+        # A hook's background job or a shared ssh connection may hold the pipes open for good.
+        await asyncio.wait([run.drained], timeout=1)
+        return Outcome(transport.get_returncode() == 0, bytes(run.output), bytes(run.errors))
+    finally:
+        if not run.exited.done():
+            await uninterrupted(_stop(transport.get_pid(), run.exited))
+        transport.close()
+
+
+class _Run(asyncio.SubprocessProtocol):
+    def __init__(self, on_percent: Callable[[int], None] | None) -> None:
+        loop = asyncio.get_running_loop()
+        self._on_percent = on_percent
+        self.output = bytearray()
+        self.errors = bytearray()
+        self.exited: asyncio.Future[None] = loop.create_future()
+        self.drained: asyncio.Future[None] = loop.create_future()
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        assert isinstance(data, bytes)
+        (self.output if fd == 1 else self.errors).extend(data)
+        if fd == 2 and self._on_percent and (percents := _PERCENT.findall(data)):
+            self._on_percent(int(percents[-1]))
+
+    def process_exited(self) -> None:
+        self.exited.set_result(None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.drained.set_result(None)
+
+
+async def _stop(pid: int, exited: asyncio.Future[None]) -> None:
+    """End git with its hooks and filters: gently first, so that it removes its lock files."""
+    import psutil
+
+    family = []
+    with contextlib.suppress(psutil.Error):
+        leader = psutil.Process(pid)
+        family = [*leader.children(recursive=True), leader]
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in family:
+            with contextlib.suppress(psutil.Error):
+                end(process)
+        await asyncio.wait([exited], timeout=5)

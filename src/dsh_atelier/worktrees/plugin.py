@@ -1,0 +1,157 @@
+"""Worktree mode's routes, commands and hooks."""
+
+import asyncio
+import contextlib
+from functools import partial
+
+from dsh_atelier.base.conversation import Conversation
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.setup import Setup
+from dsh_atelier.base.tasks import Progress
+from dsh_atelier.base.text import Text
+from dsh_atelier.base.watch import FolderWatcher
+from dsh_atelier.host.dsh import Dsh
+from dsh_atelier.host.plugin import Plugin
+from dsh_atelier.worktrees import detached
+from dsh_atelier.worktrees.branches import BranchCache, Branches
+from dsh_atelier.worktrees.create import undo_interrupted
+from dsh_atelier.worktrees.modes import Modes
+from dsh_atelier.worktrees.pull import PullResult, pull
+from dsh_atelier.worktrees.repository import find_repository
+from dsh_atelier.worktrees.start import RefName, Request
+from dsh_atelier.worktrees.view import State, read_state
+
+
+def create(dsh: Dsh) -> Plugin:
+    def set_setup(conversation: str, setup: Setup) -> None:
+        dsh.set_setup(conversation, "worktrees", setup)
+        dsh.refresh("worktrees/marks")
+
+    modes = Modes(dsh.store, set_setup, partial(dsh.refresh, "worktrees/state"))
+    plugin = Plugin("worktrees", modes.settings)
+    plugin.hook("forked")(modes.adopt)
+    plugin.hook("turn_starting")(modes.before_turn)
+    plugin.hook("turn_ended")(modes.after_turn)
+    plugin.on_start(partial(undo_interrupted, modes.spaces))
+    _add_mode_routes(plugin, dsh, modes)
+    _add_menu_routes(plugin, dsh)
+    _add_commands(plugin, modes)
+    return plugin
+
+
+def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
+    watcher = FolderWatcher(partial(dsh.refresh, "worktrees/state"))
+    plugin.route("local")(modes.go_local)
+    plugin.route("retry")(modes.retry)
+
+    @plugin.route("state")
+    async def state(conversation: Conversation) -> State:
+        if not conversation.running:
+            await asyncio.shield(modes.adopt(conversation))
+        current = await read_state(modes, conversation)
+        if current.git_dir:
+            for folder in (current.git_dir, current.git_dir / "reftable"):
+                # Without a watch the chips still catch up whenever the page gets the focus.
+                with contextlib.suppress(OSError):
+                    watcher.watch(folder)
+        return current
+
+    @plugin.route("marks")
+    async def marks() -> dict[str, str]:
+        """The folder name of each conversation that is in a space, for the sidebar."""
+        spaces = modes.spaces.all()
+        return {
+            conversation: spaces[binding.space].path.name
+            for conversation, binding in modes.bindings.all().items()
+            if binding.mode == "active" and binding.space in spaces
+        }
+
+    @plugin.route("arm")
+    async def arm(conversation: Conversation, request: Request | None = None) -> None:
+        await modes.arm(conversation, request)
+
+    @plugin.route("dismiss-notes")
+    async def dismiss_notes(conversation: Conversation) -> None:
+        modes.amend(conversation.id, notes=[])
+
+    @plugin.route("decline-branch")
+    async def decline_branch(conversation: Conversation) -> None:
+        modes.amend(conversation.id, declined_branch=True)
+
+    @plugin.route("name-branch")
+    async def name_branch(conversation: Conversation, name: RefName) -> None:
+        space = modes.space(modes.binding(conversation.id))
+        if space is None:
+            raise AtelierError("This conversation has no task space.", "此对话没有任务空间。")
+        await detached.name_branch(modes.spaces, space, name)
+        await modes.after_turn(conversation)
+
+
+def _add_menu_routes(plugin: Plugin, dsh: Dsh) -> None:
+    cache = BranchCache()
+    pulling: dict[str, Progress] = {}
+
+    @plugin.route("branches")
+    async def branches(conversation: Conversation) -> Branches:
+        return await cache.for_folder(conversation.workspace)
+
+    @plugin.route("dirty")
+    async def dirty(conversation: Conversation) -> bool:
+        return await (await find_repository(conversation.workspace)).is_dirty()
+
+    @plugin.route("pull-progress")
+    async def pull_progress(conversation: Conversation) -> Progress | None:
+        return pulling.get(conversation.id)
+
+    @plugin.route("pull")
+    async def pull_workspace(conversation: Conversation) -> PullResult:
+        def report(progress: Progress) -> None:
+            pulling[conversation.id] = progress
+            dsh.refresh("worktrees/pull-progress", conversation.id)
+
+        try:
+            return await pull(dsh.store.home, await find_repository(conversation.workspace), report)
+        finally:
+            pulling.pop(conversation.id, None)
+            for route in ("pull-progress", "branches", "dirty"):
+                dsh.refresh(f"worktrees/{route}")
+
+
+def _add_commands(plugin: Plugin, modes: Modes) -> None:
+    @plugin.command(
+        "worktree",
+        Text(
+            "Work in an isolated git worktree from the next message on",
+            "从下一条消息起在独立的 git worktree 中工作",
+        ),
+        hint="[ref]",
+    )
+    async def worktree(conversation: Conversation, ref: str) -> Text:
+        binding = modes.binding(conversation.id)
+        space = modes.space(binding)
+        if not ref and space and binding.mode == "active":
+            return Text(f"Already working in {space.path}.", f"已在 {space.path} 中工作。")
+        if not ref and binding.mode == "armed":
+            await modes.arm(conversation, binding.request)
+        else:
+            await modes.arm(conversation, Request(ref=ref) if ref else None)
+        state = await read_state(modes, conversation)
+        if state.request is None:
+            return Text(f"Your next message returns to {state.path}.", f"下一条消息将回到 {state.path}。")
+        return Text(
+            f"Your next message starts a task space from {state.label}.",
+            f"下一条消息将从 {state.label} 创建任务空间。",
+        )
+
+    @plugin.command(
+        "local", Text("Return to the main checkout and keep the task space", "回到主检出，并保留任务空间")
+    )
+    async def local(conversation: Conversation, _: str) -> Text:
+        await modes.go_local(conversation)
+        reply = Text(f"Working in {conversation.workspace}.", f"正在 {conversation.workspace} 中工作。")
+        if space := modes.space(modes.binding(conversation.id)):
+            reply += Text(
+                f"The task space is kept at {space.path}; /worktree returns to it.",
+                f"任务空间保留在 {space.path}，输入 /worktree 即可返回。",
+            )
+        return reply

@@ -1,0 +1,70 @@
+"""Filling a new worktree's submodules from the source checkout, without the network."""
+
+from pathlib import Path
+
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.tasks import Progress, Report
+from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.carry import carry, read_work
+from dsh_atelier.worktrees.git import GitError, git, try_git
+
+
+async def fill_submodules(source: Path, target: Path, report: Report, *, carrying: bool) -> list[Text]:
+    """Returns the reason for each submodule that stays empty."""
+    notes = []
+    for name, path in await _declared(target):
+        report(Progress(Text(f"Filling submodule {path}", f"正在填充子模块 {path}")))
+        try:
+            await _clone(name, path, source, target)
+        except AtelierError as error:
+            if carrying and (source / path / ".git").exists():
+                raise
+            notes.append(Text(f"Submodule {path} is empty.", f"子模块 {path} 为空。") + error.text)
+            continue
+        if carrying:
+            await git(
+                target / path, "checkout", "-q", "--detach", await git(source / path, "rev-parse", "HEAD")
+            )
+            notes += await carry(await read_work(source / path), target / path, report)
+        notes += await fill_submodules(source / path, target / path, report, carrying=carrying)
+    return notes
+
+
+async def _declared(top: Path) -> list[tuple[str, str]]:
+    """The name and path of each submodule that is both in `.gitmodules` and in the checkout."""
+    if not (top / ".gitmodules").is_file():
+        return []
+    index = (await git(top, "ls-files", "--stage", "-z")).split("\0")
+    linked = {entry.partition("\t")[2] for entry in index if entry.startswith("160000 ")}
+    listing = await try_git(
+        top, "config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"
+    )
+    entries = (entry.partition("\n") for entry in listing.text.split("\0"))
+    return [
+        (key.removeprefix("submodule.").removesuffix(".path"), path)
+        for key, _, path in entries
+        if path in linked
+    ]
+
+
+async def _clone(name: str, path: str, source: Path, target: Path) -> None:
+    if not (source / path / ".git").exists():
+        raise AtelierError("It is not checked out in the main checkout either.", "主检出中也没有检出它。")
+    original = await git(source / path, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    # Given for this call alone: `submodule init` would write them to the repository's shared config.
+    settings = (
+        "protocol.file.allow=always",
+        f"submodule.{name}.url={original}",
+        f"submodule.{name}.active=true",
+    )
+    options = [word for setting in settings for word in ("-c", setting)]
+    update = ("submodule", "update", "--checkout", "--no-fetch", "--no-recommend-shallow")
+    await git(target, *options, "--literal-pathspecs", *update, "--", path)
+    if not (target / path / ".git").exists():
+        raise GitError("submodule update skipped it")
+    # A push from the space must go to the real remote, not into the main checkout.
+    remote = await git(target / path, "remote")
+    url = await try_git(source / path, "config", "remote.origin.url")
+    await git(
+        target / path, "remote", *(("set-url", "--", remote, url.text) if url.ok else ("remove", remote))
+    )

@@ -1,0 +1,77 @@
+"""What the page shows of a conversation's mode."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_atelier.base.conversation import Conversation
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.tasks import Progress
+from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.detached import suggest_branch
+from dsh_atelier.worktrees.modes import Binding, Mode, Modes
+from dsh_atelier.worktrees.repository import Head, find_repository
+from dsh_atelier.worktrees.start import Request, short_name
+
+
+@dataclass
+class State:
+    enabled: bool
+    mode: Mode
+    request: Request | None
+    problem: Text | None
+    notes: list[Text]
+    progress: Progress | None
+    confinable: bool
+    path: Path
+    """The folder that the conversation works in."""
+    git_dir: Path | None = None
+    unavailable: Text | None = None
+    """Why this conversation can only be Local."""
+    current: str | None = None
+    """What that folder has checked out."""
+    label: str | None = None
+    """What the branch chip says."""
+    suggested_branch: str | None = None
+
+
+async def read_state(modes: Modes, conversation: Conversation) -> State:
+    binding = modes.binding(conversation.id)
+    state = State(
+        enabled=modes.settings.read().enabled,
+        mode=binding.mode,
+        request=binding.request,
+        problem=binding.problem,
+        notes=binding.notes,
+        progress=modes.progress.get(conversation.id),
+        confinable=conversation.can_confine,
+        path=conversation.workspace,
+    )
+    space = modes.space(binding)
+    if space and binding.mode != "local" and binding.request is None:
+        head = await space.head()
+        state.path, state.git_dir = space.cwd, space.git_dir()
+        state.current = state.label = head.branch or _detached_name(space.label, head)
+        if binding.mode == "active" and not (binding.declined_branch or conversation.running):
+            state.suggested_branch = await suggest_branch(space, head)
+    elif state.enabled or binding.mode != "local":
+        await _describe_workspace(state, modes, conversation, binding)
+    return state
+
+
+async def _describe_workspace(
+    state: State, modes: Modes, conversation: Conversation, binding: Binding
+) -> None:
+    try:
+        repository = await find_repository(conversation.workspace)
+        state.git_dir = repository.git_dir
+        head = await repository.head()
+        state.current = head.branch or head.commit[:8]
+        request = binding.request or Request()
+        state.label = request.new_branch or (short_name(request.ref) if request.ref else state.current)
+        modes.check_available(conversation)
+    except AtelierError as error:
+        state.unavailable = error.text
+
+
+def _detached_name(label: str, head: Head) -> str:
+    return f"{label}-{head.commit[:8]}"
