@@ -1,0 +1,44 @@
+/** The facts about a conversation that only DSH has. */
+
+/**
+ * @param {Host.Context} ctx
+ * @param {string} id
+ * @param {boolean} canConfine
+ */
+export async function describeConversation(ctx, id, canConfine) {
+  const agent = ctx.agents.get(id) ?? (await ctx.get('sessionController')?.resolveAgent(id))?.agent
+  // A subagent has no setup of its own to choose.
+  if (!agent || agent.session.header.origin === 'subagent') return null
+  const { header } = agent.session
+  const cwd = ctx.workingDirectory.get(agent.session)
+  return {
+    id,
+    workspace: header.cwd ?? cwd,
+    cwd,
+    parent: header.parentSession ?? null,
+    running: agent.status === 'running',
+    processes: liveProcesses(ctx, agent),
+    can_confine: canConfine,
+  }
+}
+
+/**
+ * @param {Host.Context} ctx
+ * @param {Host.Agent} agent
+ * @returns {string[]}
+ */
+function liveProcesses(ctx, agent) {
+  const { id } = agent.session
+  const jobs = (ctx.get('jobs')?.list(id) ?? []).filter(
+    (job) => job.owner === id && ['running', 'stopping'].includes(job.status),
+  )
+  const terminals = ctx.get('agentPresets')?.serviceFor(agent, 'terminals') ?? ctx.get('terminals')
+  const subagents = ctx.agents
+    .list()
+    .filter(({ session: { header } }) => header.origin === 'subagent' && header.parentSession === id)
+  return [
+    ...jobs.map((job) => job.label),
+    ...(terminals?.hasOwnerActivity(agent) ? ['shell'] : []),
+    ...subagents.flatMap((child) => (child.status === 'running' ? ['subagent'] : liveProcesses(ctx, child))),
+  ]
+}

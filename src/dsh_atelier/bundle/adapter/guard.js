@@ -1,0 +1,50 @@
+/** Refuses tool arguments that name a protected path. Unlike the sandbox, this holds under full access. */
+import { isAbsolute, join, relative, sep } from 'node:path'
+import { isWithin, realPath } from './paths.js'
+
+/**
+ * The argument that says where a tool writes or works.
+ * @type {Record<string, string>}
+ */
+const PLACE_ARGUMENTS = {
+  write: 'file_path',
+  edit: 'file_path',
+  str_replace_editor: 'path',
+  working_directory: 'cd',
+  bash: 'workdir',
+  pwsh: 'workdir',
+}
+
+/**
+ * @param {Host.Context} ctx
+ * @param {import('./setups.js').Setups} setups
+ */
+export function guardPaths(ctx, setups) {
+  ctx.tools.guard(({ agent, name, arguments: args }) => {
+    const setup = agent && setups.of(agent.session)?.setup
+    if (!setup || (name === 'str_replace_editor' && args?.command === 'view')) return undefined
+    // Subagent tools are named by presets. They and terminals call it `cwd`.
+    const place = args?.[PLACE_ARGUMENTS[name] ?? 'cwd']
+    if (typeof place !== 'string') return undefined
+    // Not `resolve`, which would cancel `link/..` before the link is followed.
+    const path = realPath(isAbsolute(place) ? place : ctx.workingDirectory.get(agent.session) + sep + place)
+    const rule = protectionOf(path, setup)
+    if (!rule) return undefined
+    const counterpart = rule.instead && join(rule.instead, relative(rule.path, path))
+    return `${path} is read-only in this conversation. ${
+      counterpart ? `Use ${counterpart} instead.` : `Work in ${setup.root}.`
+    }`
+  })
+}
+
+/**
+ * The rule that protects a path. Roots and protected folders nest, and the innermost decides.
+ * @param {string} path
+ * @param {Atelier.Setup} setup
+ */
+export function protectionOf(path, setup) {
+  const depthOfRoot = setup.root && isWithin(path, setup.root) ? setup.root.length : 0
+  return setup.protected
+    .filter((rule) => rule.path.length > depthOfRoot && isWithin(path, rule.path))
+    .sort((one, other) => other.path.length - one.path.length)[0]
+}

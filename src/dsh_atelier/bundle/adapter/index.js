@@ -1,0 +1,80 @@
+/** Runs in DSH. Knows no feature: it relays to the sidecar and enforces each conversation's setup. */
+import { readFileSync } from 'node:fs'
+import { serveClient } from './assets.js'
+import { registerCommand } from './commands.js'
+import { describeConversation } from './conversations.js'
+import { serveEvents } from './events.js'
+import { guardPaths } from './guard.js'
+import { registerRoute } from './routes.js'
+import { wrapSandbox } from './sandbox.js'
+import { Setups } from './setups.js'
+import { Sidecar } from './sidecar.js'
+import { followTurns } from './turns.js'
+
+export const name = 'dsh-atelier'
+export const inject = ['agents', 'sessions', 'systemPrompt', 'tools', 'workingDirectory']
+
+/** @param {Host.Context} ctx */
+export function apply(ctx) {
+  const homePath = ctx.get('dshHomePath')
+  const setups = new Setups(ctx, homePath)
+  const canConfine = wrapSandbox(ctx, setups)
+  const sidecar = new Sidecar(homePath(), {
+    conversation: ({ id }) => describeConversation(ctx, id, canConfine()),
+  })
+  ctx.effect(() => () => sidecar.stop())
+
+  guardPaths(ctx, setups)
+  followTurns(ctx, setups, sidecar)
+  ctx.systemPrompt.context({
+    name: 'dsh-atelier:setup',
+    order: 118,
+    interpolate: false,
+    text: ({ agent }) => (agent && setups.of(agent.session)?.setup.context) || '',
+  })
+
+  let declarations = savedDeclarations(homePath('atelier', 'declarations.json'))
+  sidecar.on('declare', (declared) => {
+    declarations = declared
+  })
+
+  /**
+   * Keep one kind of registration in step with the sidecar's declarations.
+   * @param {Host.Context} scope
+   * @param {() => Host.Undo[]} register
+   */
+  function follow(scope, register) {
+    let undos = register()
+    const again = () => {
+      for (const undo of undos) undo()
+      undos = register()
+    }
+    scope.effect(() => {
+      sidecar.on('declare', again)
+      return () => sidecar.off('declare', again)
+    })
+  }
+
+  ctx.inject(['commands'], (scope) => {
+    follow(scope, () => declarations.commands.map((command) => registerCommand(scope, sidecar, command)))
+  })
+  ctx.inject(['connection'], (scope) => {
+    follow(scope, () => declarations.routes.map((route) => registerRoute(scope, sidecar, route)))
+    serveEvents(scope, sidecar)
+    serveClient(scope)
+  })
+  sidecar.start()
+}
+
+/**
+ * What the sidecar declared last time, so that nothing waits for it to start.
+ * @param {string} file
+ * @returns {Atelier.Declarations}
+ */
+function savedDeclarations(file) {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'))
+  } catch {
+    return { routes: [], commands: [] }
+  }
+}

@@ -1,0 +1,123 @@
+/** Calls the sidecar's hooks around turns, and lets a changed setup take effect between them. */
+import { existsSync } from 'node:fs'
+import { protectionOf } from './guard.js'
+import { isWithin } from './paths.js'
+
+/**
+ * @param {Host.Context} ctx
+ * @param {import('./setups.js').Setups} setups
+ * @param {import('./sidecar.js').Sidecar} sidecar
+ */
+export function followTurns(ctx, setups, sidecar) {
+  /** @type {Set<string>} */
+  const outdated = new Set()
+  const stopping = new AbortController()
+  sidecar.once('stopping', () => stopping.abort())
+
+  /**
+   * A failed hook changes nothing: the setup on disk still holds.
+   * @param {string} name
+   * @param {Host.Session} session
+   * @param {AbortSignal} [signal]
+   */
+  async function hook(name, session, signal) {
+    try {
+      await sidecar.request('hook', { name, conversation: session.id }, signal)
+    } catch (error) {
+      if (!signal?.aborted && !stopping.signal.aborted) console.error(`dsh-atelier: ${name}: ${error}`)
+    }
+  }
+
+  /** @param {Host.Session} session */
+  const wantsHooks = (session) => session.header.origin !== 'subagent' && setups.of(session)?.setup.hooks
+
+  /** @param {Host.Agent} agent */
+  function takeUpSetup(agent) {
+    const { session } = agent
+    const before = setups.of(session)?.setup
+    if (outdated.delete(session.id)) setups.forget(session.id)
+    const setup = setups.of(session)?.setup
+    if (!setup) return
+    if (setup.root !== before?.root || setup.read_only !== before?.read_only) {
+      // A retained code environment refuses to run under another policy.
+      ctx.get('ptcRuntime')?.release?.(agent).catch(console.error)
+    }
+    const cwd = ctx.workingDirectory.get(session)
+    const inOthersFolder = setups.isManaged(cwd) && !isWithin(cwd, setup.root ?? setup.cwd ?? cwd)
+    const movedRoot = before && setup.root !== before.root
+    if (setup.cwd && setup.cwd !== cwd && (movedRoot || inOthersFolder || protectionOf(cwd, setup))) {
+      if (existsSync(setup.cwd)) moveTo(agent, setup.cwd)
+    }
+  }
+
+  /**
+   * DSH forgets the messages of a turn that is stopped before its first step.
+   * @param {Host.Agent} agent
+   * @param {Host.Message[]} messages
+   * @param {AbortSignal} signal
+   */
+  async function startTurn(agent, messages, signal) {
+    const text = messages
+      .filter((message) => message.source.kind === 'user')
+      .flatMap((message) => message.content.flatMap((block) => block.text ?? []))
+      .join('\n')
+    const keep = () =>
+      text && sidecar.request('unsent', { conversation: agent.session.id, text }).catch(console.error)
+    signal.addEventListener('abort', keep)
+    await hook('turn_starting', agent.session, signal)
+    signal.removeEventListener('abort', keep)
+    // The sidecar may have been killed between writing the file and telling us.
+    outdated.add(agent.session.id)
+    takeUpSetup(agent)
+  }
+
+  sidecar.on('setup', ({ conversation }) => {
+    const agent = ctx.agents.get(conversation)
+    if (agent) outdated.add(conversation)
+    else setups.forget(conversation)
+    if (agent?.status === 'idle') takeUpSetup(agent)
+  })
+
+  ctx.on('agent/created', async ({ agent: { session } }) => {
+    if (!setups.isUndecidedFork(session)) return
+    const decided = hook('forked', session)
+    // A fork of an ordinary conversation never waits for the sidecar.
+    if (wantsHooks(session)) await decided
+  })
+
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, messages, step, signal }, next) => {
+      if (step === 1) takeUpSetup(agent)
+      const root = setups.of(agent.session)?.setup.root
+      if (wantsHooks(agent.session) && (step === 1 || (root && !existsSync(root)))) {
+        const stopped = AbortSignal.any([signal, stopping.signal])
+        await startTurn(agent, messages, stopped)
+        // Without us the turn would run unconfined.
+        if (stopping.signal.aborted) return { kind: 'reject' }
+      }
+      return next()
+    },
+    { prepend: true },
+  )
+
+  ctx.on('session/event', (session, event) => {
+    if (event.type !== 'turn/end') return
+    if (wantsHooks(session)) void hook('turn_ended', session)
+    // A session takes no new event while it is announcing one.
+    if (outdated.has(session.id)) setImmediate(() => sidecar.emit('setup', { conversation: session.id }))
+  })
+}
+
+/**
+ * DSH's own `set` queues a notice, which can cost a model request. The runtime context names the folder anyway.
+ * @param {Host.Agent} agent
+ * @param {string} cwd
+ */
+function moveTo(agent, cwd) {
+  agent.session.append('working-directory/change', { cwd })
+  // Such a notice would say that a vanished folder sent us back to the workspace.
+  for (const notice of agent.inbox.nextStep.filter(({ source }) => source.kind === 'working-directory')) {
+    agent.inbox.remove(notice.id)
+  }
+}

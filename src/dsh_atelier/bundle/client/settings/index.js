@@ -1,0 +1,40 @@
+/** Our page in DSH's Settings. */
+import { useAction } from '../shared/action.js'
+import { html, Switch } from '../shared/dsh.js'
+import { say, useLanguage } from '../shared/language.js'
+import { addStyles, fillSlot } from '../shared/mount.js'
+import { useQuery } from '../shared/query.js'
+
+const TITLE = { en: 'Atelier', zh: 'Atelier 工坊' }
+const LOADING = { en: 'Loading…', zh: '加载中…' }
+
+/** @param {Page.Context} ctx */
+export function apply(ctx) {
+  addStyles(ctx, new URL('style.css', import.meta.url))
+  fillSlot(ctx, 'settings.section', { id: 'settings', order: 90, label: () => say(TITLE) }, SettingsPage)
+}
+
+function SettingsPage() {
+  useLanguage()
+  const { data: features, failure } = useQuery('settings/read')
+  const action = useAction()
+  const problem = action.problem ?? failure?.text
+  return html`<div className="atelier-settings">
+    <h2>${say(TITLE)}</h2>
+    ${!features && !problem && html`<p role="status">${say(LOADING)}</p>`}
+    ${features?.map(
+      ({ name, title, summary, values }) => html`<section key=${name}>
+        <div>
+          <h3>${say(title)}</h3>
+          <p>${say(summary)}</p>
+        </div>
+        <${Switch}
+          label=${say(title)}
+          checked=${values.enabled}
+          onChange=${(/** @type {boolean} */ enabled) => action.run('settings/update', { feature: name, changes: { enabled } })}
+        />
+      </section>`,
+    )}
+    ${problem && html`<p role="alert">${say(problem)}</p>`}
+  </div>`
+}

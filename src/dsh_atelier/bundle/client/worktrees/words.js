@@ -1,0 +1,66 @@
+/** What Worktree mode says on the page. */
+
+export const words = {
+  mode: { en: 'Mode', zh: '模式' },
+  local: { en: 'Local', zh: '本地模式' },
+  worktree: { en: 'Worktree', zh: 'Worktree 模式' },
+  localHint: { en: 'The agent works in the workspace’s own folder.', zh: '智能体直接在工作区文件夹中工作。' },
+  armedHint: {
+    en: 'Your next message moves this conversation into its own git worktree.',
+    zh: '发送下一条消息时，此对话将进入独立的 git worktree。',
+  },
+  activeHint: {
+    en: 'The agent works in its own git worktree and cannot write the main checkout.',
+    zh: '智能体在独立的 git worktree 中工作，无法写入主检出。',
+  },
+  unconfined: { en: 'shell not confined', zh: 'shell 不受限' },
+  unconfinedHint: {
+    en: 'With full access, shell commands can write the main checkout. File tools still cannot.',
+    zh: '完全访问模式下，shell 命令可以写入主检出；文件工具仍然不能。',
+  },
+  unenforced: { en: 'not isolated', zh: '未隔离' },
+  unenforcedHint: {
+    en: 'This version of DSH does not let dsh-atelier move its sandbox.',
+    zh: '此版本的 DSH 不允许 dsh-atelier 移动其沙箱。',
+  },
+  nextMessage: { en: 'from next message', zh: '下一条消息起' },
+  readOnly: { en: 'read-only', zh: '只读' },
+  unknown: { en: 'Mode unknown', zh: '模式未知' },
+  switching: { en: 'Switching mode…', zh: '正在切换模式…' },
+  copyPath: { en: 'Copy path', zh: '复制路径' },
+  copied: { en: 'Path copied', zh: '已复制路径' },
+  notCopied: { en: 'The browser did not allow copying', zh: '浏览器不允许复制' },
+
+  branch: { en: 'Branch', zh: '分支' },
+  branchHint: { en: 'Choose the branch that a worktree starts from', zh: '选择 worktree 的起始分支' },
+  search: { en: 'Search branches…', zh: '搜索分支…' },
+  localState: { en: 'Local state', zh: '本地文件状态' },
+  localBranches: { en: 'Local branches', zh: '本地分支' },
+  remoteBranches: { en: 'Remote branches', zh: '远程分支' },
+  dirty: { en: 'Uncommitted changes', zh: '有未提交的改动' },
+  clean: { en: 'Clean', zh: '无改动' },
+  carry: { en: 'Carry uncommitted work', zh: '带上未提交的改动' },
+  carrying: { en: '+ changes', zh: '+ 改动' },
+  newBranch: { en: 'New branch…', zh: '新建分支…' },
+  newBranchName: { en: 'Name of the new branch', zh: '新分支的名称' },
+  pull: { en: 'Pull', zh: '拉取更新' },
+  stopPull: { en: 'Stop pulling', zh: '停止拉取' },
+  pulling: { en: 'Pulling…', zh: '正在拉取…' },
+  loading: { en: 'Loading branches…', zh: '正在加载分支…' },
+  noMatch: { en: 'No branch matches', zh: '没有匹配的分支' },
+  /** @param {string} name */
+  create: (name) => ({ en: `New branch “${name}”`, zh: `新建分支“${name}”` }),
+  /** @param {string} base */
+  from: (base) => ({ en: `from ${base}`, zh: `基于 ${base}` }),
+
+  cancel: { en: 'Cancel', zh: '取消' },
+  failed: { en: 'No worktree is ready, so files are read-only', zh: 'worktree 未就绪，文件为只读' },
+  retry: { en: 'Retry', zh: '重试' },
+  useLocal: { en: 'Use Local', zh: '改用本地模式' },
+  notes: { en: 'About this worktree', zh: '关于此 worktree' },
+  dismiss: { en: 'Dismiss', zh: '知道了' },
+  offline: { en: 'This conversation stays confined', zh: '此对话仍保持隔离' },
+  noBranch: { en: 'These commits are on no branch yet', zh: '这些提交还不属于任何分支' },
+  createBranch: { en: 'Create branch', zh: '创建分支' },
+  notNow: { en: 'No thanks', zh: '不用了' },
+}

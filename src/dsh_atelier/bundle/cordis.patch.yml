@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-atelier
+      name: dsh-atelier

@@ -1,0 +1,86 @@
+/** The parts of DSH's page that the client uses. DSH ships no types. */
+declare namespace Page {
+  type Html = (strings: TemplateStringsArray, ...values: unknown[]) => React.ReactElement
+  type Icon = React.ComponentType<{ size: number }>
+  type Selector<State> = <Value>(select: (state: State) => Value) => Value
+  type Ref = React.RefObject<HTMLElement>
+
+  type Primitives = Record<
+    'Button' | 'Input' | 'Menu' | 'MenuSurface' | 'StateDot' | 'Switch' | 'Toast' | 'Tooltip',
+    React.ComponentType<object>
+  > &
+    Record<`Icon${string}`, Icon> & {
+      useAnchoredPosition(options: {
+        open: boolean
+        anchorRef: Ref
+        panelRef: Ref
+        gap: number
+        margin: number
+      }): React.CSSProperties | null
+      useDismissOnOutsidePointer(root: Ref, open: boolean, close: () => void, panel: Ref): void
+      writeClipboard(text: string): Promise<boolean>
+    }
+
+  type UseVirtualizer = (options: {
+    count: number
+    overscan: number
+    getScrollElement(): Element | null
+    estimateSize(): number
+  }) => {
+    getTotalSize(): number
+    getVirtualItems(): { index: number; start: number }[]
+    scrollToIndex(index: number): void
+  }
+
+  type OptionalServices = {
+    conversation: {
+      blocks: {
+        set(id: string, block: { reason: string } | undefined): void
+        storeFor(id: string): { getSnapshot(): unknown }
+      }
+    }
+    sessions: {
+      retain(
+        id: string,
+        options: { source: string },
+      ): { binding: { session: { cancel(): Promise<unknown> } }; release(): void }
+    }
+  }
+
+  interface Context {
+    get<Name extends keyof OptionalServices>(name: Name): OptionalServices[Name] | undefined
+    effect(setUp: () => () => void): void
+    plugin(plugin: { inject: string[]; apply(ctx: Context): void }): void
+    locale: { getLocale(): { active: string }; subscribe(listener: () => void): () => void }
+    slots: {
+      inject(name: string, register: () => () => void): void
+      register(options: { name: string; id: string }, component: React.ElementType): () => void
+    }
+  }
+
+  type SessionProps = {
+    ctx: Context
+    sessionId: string
+    useSession: Selector<{
+      blank: boolean
+      promptAttempted: boolean
+      running: boolean
+      pendingSubmissions: unknown[]
+    }>
+    useSessions: Selector<{
+      byId: Record<string, { projectionValues?: { permissions?: { currentValue: string } } } | undefined>
+    }>
+    useInput: Selector<{ draft: string }>
+    inputActions: { setDraft(text: string): void }
+  }
+}
+
+interface Window {
+  __DSH_TRANSPORT__?: { fetch?: typeof fetch }
+  __ModuleLoader__: {
+    load(module: {
+      id: string
+      factory(require: (name: string) => unknown): { apply(ctx: Page.Context): void }
+    }): void
+  }
+}
