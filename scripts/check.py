@@ -1,0 +1,76 @@
+"""Fetches what the tests need, then runs the linters, the type checkers and pytest.
+
+With arguments it runs pytest alone and passes them on.
+"""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from dsh_atelier.base import programs
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+STATIC_CHECKS = [
+    "ruff check",
+    "ruff format --check",
+    "mypy",
+    "lint-imports --no-logo",
+    "npx --no -- biome ci --error-on-warnings",
+    "npx --no -- tsc",
+]
+
+
+def succeeds(program: str, *arguments: str) -> bool:
+    print("$", program, *arguments, flush=True)
+    # Windows finds `npm.cmd` only by its full name.
+    return subprocess.call([shutil.which(program) or program, *arguments], cwd=ROOT) == 0
+
+
+def provide(program: str, package: str) -> None:
+    if shutil.which(program):
+        return
+    prefix = TOOLS / package
+    if not programs.is_installed(prefix):
+        asyncio.run(programs.install(package, prefix))
+    os.environ["PATH"] += os.pathsep + str(prefix if os.name == "nt" else prefix / "bin")
+
+
+def provide_chromium() -> bool:
+    if shutil.which("chromium"):
+        return True
+    release = Path("/etc/os-release")
+    # Ubuntu's package of this name is a snap, which does not run in a container.
+    if (
+        release.exists()
+        and "ID=debian" in release.read_text().split()
+        and os.access("/var/lib/dpkg", os.W_OK)
+    ):
+        os.environ["DEBIAN_FRONTEND"] = "noninteractive"
+        install = ("install", "-qqy", "--no-install-recommends", "chromium")
+        return succeeds("apt-get", "update", "-qq") and succeeds("apt-get", *install)
+    return succeeds("playwright", "install", "chromium")
+
+
+def main(arguments: list[str]) -> bool:
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    if sys.platform == "linux":
+        provide("bwrap", "bubblewrap")
+    if not provide_chromium():
+        return False
+    if not arguments:
+        provide("npm", "nodejs")
+        if not succeeds("npm", "ci", "--no-audit", "--no-fund", "--no-update-notifier"):
+            return False
+        failed = [check for check in STATIC_CHECKS if not succeeds(*check.split())]
+        if failed:
+            print("Failed:", "; ".join(failed))
+            return False
+    return succeeds("pytest", *arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(not main(sys.argv[1:]))

@@ -1,0 +1,3 @@
+from dsh_atelier.cli import main
+
+main()

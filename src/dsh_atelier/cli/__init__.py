@@ -1,0 +1,38 @@
+"""The `dsh-atelier` command. Each module declares its arguments and prints; none decides anything."""
+
+import argparse
+import importlib
+import sys
+from typing import NoReturn
+
+from dsh_atelier.base.errors import AtelierError, explain
+
+COMMANDS = {
+    "doctor": "check git, the sandbox and DSH, and say how to mend them",
+    "space": "make and list task spaces",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"dsh-atelier: {message} (see {self.prog} --help)\n")
+
+
+def main() -> NoReturn:
+    words = sys.argv[1:]
+    # A terminal that cannot show a name must not turn a success into a failure.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Only the command that runs is imported, since a boot should not wait for the others.
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = Parser(prog=f"dsh-atelier {name}", description=COMMANDS[name])
+    else:
+        name, parser = "launch", Parser(prog="dsh-atelier")
+    importlib.import_module(f"dsh_atelier.cli.{name}").declare(parser)
+    arguments = parser.parse_args(words)
+    try:
+        sys.exit(arguments.run(arguments))
+    except (AtelierError, OSError) as error:
+        sys.exit(f"dsh-atelier: {' '.join(str(explain(error)).splitlines())}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Booting DSH in our own home, and checking what it needs."""

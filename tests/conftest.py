@@ -1,0 +1,132 @@
+import os
+import re
+import shutil
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
+
+from dsh_atelier.base.paths import Home
+from dsh_atelier.worktrees import files
+from rig.dsh import Dsh
+from rig.environment import isolated, make_folder
+from rig.model import Model
+from rig.page import App, launch_chromium
+from rig.repos import make_repo
+
+RESULTS = Path(__file__).parent.parent / "test-results"
+USERS_ENVIRONMENT = dict(os.environ)
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    shutil.rmtree(RESULTS, ignore_errors=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.failed and report.when == "call":
+        folder = RESULTS / re.sub(r"\W+", "-", item.name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, fixture in item.funcargs.items():
+            if isinstance(fixture, Dsh):
+                (folder / f"{name}.log").write_text("".join(fixture.output), encoding="utf-8")
+        for number, app in enumerate(getattr(item.funcargs.get("open_app"), "opened", [])):
+            (folder / f"console-{number}.log").write_text("\n".join(app.errors), encoding="utf-8")
+            if not app.page.is_closed():
+                app.page.screenshot(path=folder / f"page-{number}.png")
+    return report
+
+
+@pytest.fixture(scope="session")
+def run_folder():
+    folder = make_folder()
+    yield folder
+    files.remove(folder)
+
+
+@pytest.fixture
+def folder(run_folder):
+    path = run_folder / f"test-{len(list(run_folder.iterdir()))}"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture(autouse=True)
+def home(folder):
+    with mock.patch.dict(os.environ, isolated(folder / "user"), clear=True):
+        yield Home.locate()
+
+
+@pytest.fixture
+def repo(folder):
+    return make_repo(folder / "shop")
+
+
+@pytest.fixture(scope="session")
+def model():
+    with Model() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def dsh(run_folder, model):
+    """Shared between tests, each of which brings its own repository."""
+    shared = Dsh(run_folder / "shared-user", model)
+    try:
+        yield shared.start()
+    finally:
+        shared.stop()
+
+
+@pytest.fixture
+def own_dsh(folder, model):
+    """Not yet started, on this test's own home."""
+    own = Dsh(folder / "user", model)
+    yield own
+    own.stop()
+
+
+@pytest.fixture
+def chat(dsh, repo):
+    return dsh.conversation(repo)
+
+
+@pytest.fixture(scope="module")
+def chromium(run_folder):
+    # Playwright keeps its own Chromium in the real user's home.
+    with mock.patch.dict(os.environ, USERS_ENVIRONMENT), sync_playwright() as playwright:
+        browser = launch_chromium(playwright, isolated(run_folder / "browser-user"))
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def open_app(chromium, own_dsh):
+    """Starts DSH on a folder, as a user would, and opens its page."""
+
+    def open_app(workspace=None, *, context=None, locale="en-US"):
+        if own_dsh.process is None:
+            own_dsh.start(*filter(None, [workspace]))
+        context = context or chromium.new_context(
+            locale=locale,
+            viewport={"width": 1280, "height": 800},
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        open_app.opened.append(App(context, own_dsh))
+        return open_app.opened[-1]
+
+    open_app.opened = []
+    yield open_app
+    errors = [error for app in open_app.opened for error in app.errors]
+    for context in {app.page.context for app in open_app.opened}:
+        context.close()
+    assert not errors

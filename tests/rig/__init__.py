@@ -1,0 +1,1 @@
+"""Drives the real DSH, git and browser. Only the model is scripted."""

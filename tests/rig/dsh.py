@@ -1,0 +1,201 @@
+"""The real DSH, started by our own command and driven through its web API."""
+
+import http.cookiejar
+import json
+import queue
+import subprocess
+import sys
+import threading
+import urllib.error
+import urllib.request
+import uuid
+from pathlib import Path
+
+import psutil
+
+from rig.environment import isolated
+from rig.waiting import eventually
+
+COMMAND = [sys.executable, "-m", "dsh_atelier"]
+
+
+class RouteError(Exception):
+    def __init__(self, status, text):
+        super().__init__(f"{status}: {text}")
+        self.status = status
+
+
+class Dsh:
+    def __init__(self, folder, model):
+        self.model = model
+        self.environment = isolated(folder) | {"DEEPSEEK_BASE_URL": model.url, "DEEPSEEK_API_KEY": "scripted"}
+        self.home = Path(self.environment["DSH_HOME"])
+        self.output = []
+        self.process = None
+        self.patch = folder / "test.patch.yml"
+        rows = [
+            {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
+            {"id": "workspace-controller", "config": {"documentsDirectory": str(folder / "Documents")}},
+        ]
+        self.patch.write_text(json.dumps(rows))
+
+    def launch(self, *arguments, command=COMMAND):
+        """Returns as soon as the URL is printed."""
+        self.process = subprocess.Popen(
+            [*command, "--patch", self.patch, "--no-open", "--port", "0", *arguments],
+            env=self.environment,
+            cwd=self.patch.parent,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        urls = queue.Queue()
+        threading.Thread(target=self._read, args=[self.process.stdout, urls], daemon=True).start()
+        self.url = urls.get(timeout=90)
+        assert self.url, "".join(self.output)
+        self.origin = self.url.partition("/?")[0]
+
+    def _read(self, stream, urls):
+        with stream:
+            for line in stream:
+                self.output.append(line)
+                if line.startswith("dsh web: http"):
+                    urls.put(line.split()[2])
+        urls.put(None)
+
+    def log_in(self):
+        self.browser = urllib.request.build_opener(
+            urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
+        )
+        self.browser.open(self.url).close()
+
+    def start(self, *arguments):
+        self.launch(*arguments)
+        self.log_in()
+        eventually(lambda: self.post("atelier/settings/read", b"{}")[0] != 404)
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.terminate()
+            self.process.wait(timeout=30)
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def family(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def sidecar(self):
+        def find():
+            for process in self.family():
+                try:
+                    if "dsh_atelier.sidecar" in process.cmdline():
+                        return process
+                except psutil.Error:
+                    continue
+            return None
+
+        return eventually(find)
+
+    def post(self, path, body, headers=None):
+        headers = {"content-type": "application/json", **(headers or {})}
+        try:
+            response = self.browser.open(urllib.request.Request(f"{self.origin}/api/{path}", body, headers))
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, response.read()
+
+    def route(self, route, /, **arguments):
+        status, body = self.post(f"atelier/{route}", json.dumps(arguments).encode())
+        if status != 200:
+            raise RouteError(status, json.loads(body)["error"]["en"])
+        return json.loads(body)
+
+    def call(self, method, **arguments):
+        message = {
+            "type": "client-request",
+            "rpcId": "test",
+            "method": method,
+            "payload": {"args": arguments},
+        }
+        result = json.loads(self.post(method, json.dumps(message).encode())[1])["result"]
+        assert result["ok"], result
+        return result.get("value")
+
+    def conversation(self, folder, **request):
+        workspace = self.call("workspace/create", request={"path": str(folder)})["workspace"]["workspaceId"]
+        created = self.call("session/create", request={"workspaceId": workspace, **request})
+        return Conversation(self, created["sessionId"])
+
+
+class Conversation:
+    def __init__(self, dsh, id):
+        self.dsh = dsh
+        self.id = id
+
+    def route(self, route, /, **arguments):
+        return self.dsh.route(route, conversation=self.id, **arguments)
+
+    @property
+    def state(self):
+        return self.route("worktrees/state")
+
+    @property
+    def path(self):
+        return Path(self.state["path"])
+
+    def arm(self, **request):
+        self.route("worktrees/arm", request=request)
+        return self
+
+    def enter(self, **request):
+        """Arm, send, and return the space's folder."""
+        self.arm(**request).run()
+        assert self.state["mode"] == "active", self.state
+        return self.path
+
+    def command(self, line):
+        return self.dsh.call("commands/execute", agentId=self.id, line=line, submittedAttachments=[])[
+            "result"
+        ]
+
+    def events(self, type):
+        latest = self.dsh.call("session/projections", request={"sessionId": self.id})["asOfSeq"]
+        address = {"kind": "session", "sessionId": self.id}
+        page = self.dsh.call(
+            "session/page", request={"address": address, "throughSeq": latest, "maxMessages": 500}
+        )
+        return [record["event"] for record in page["records"] if record["event"]["type"] == type]
+
+    def send(self, *steps):
+        script = self.dsh.model.script(*steps)
+        self._turns_before = len(self.events("turn/end"))
+        self.prompt(script.prompt)
+        return script
+
+    def prompt(self, text):
+        content = [{"type": "text", "text": text}]
+        request = {"requestId": uuid.uuid4().hex, "sessionId": self.id, "mode": "queue", "content": content}
+        self.dsh.call("session/prompt", request=request)
+
+    def wait(self):
+        """How the turn last sent ended."""
+        return eventually(lambda: self.events("turn/end")[self._turns_before :], 60)[0]["data"]["reason"]
+
+    def run(self, *steps):
+        script = self.send(*steps)
+        reason = self.wait()
+        assert reason["kind"] == "completed", reason
+        return script
+
+    def cancel(self):
+        self.dsh.call("session/cancel", request={"sessionId": self.id})
+
+    def fork(self, **request):
+        return Conversation(
+            self.dsh, self.dsh.call("session/fork", request={"sessionId": self.id, **request})["sessionId"]
+        )

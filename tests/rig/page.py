@@ -1,0 +1,74 @@
+"""DSH's page in Chromium, used as a person would."""
+
+import shutil
+
+from playwright.sync_api import expect
+
+from rig.dsh import Conversation
+
+expect.set_options(timeout=20_000)
+
+
+def launch_chromium(playwright, environment):
+    return playwright.chromium.launch(
+        executable_path=shutil.which("chromium"),
+        args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        env=environment,
+    )
+
+
+class App:
+    def __init__(self, context, dsh):
+        self.dsh = dsh
+        self.page = context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._note)
+        self.page.goto(dsh.url)
+        self.input = self.page.locator("[data-composer-input]")
+
+    def _note(self, message):
+        # The browser logs every refused request, and tests make some on purpose.
+        if message.type == "error" and not message.text.startswith(("Failed to load resource", "WebSocket")):
+            self.errors.append(message.text)
+
+    def button(self, name, **options):
+        return self.page.get_by_role("button", name=name, **options)
+
+    def option(self, name, **options):
+        return self.page.get_by_role("option", name=name, **options)
+
+    @property
+    def mode(self):
+        return self.page.locator(".atelier-chip").first
+
+    @property
+    def branch(self):
+        return self.page.locator(".atelier-chip").nth(1)
+
+    @property
+    def notice(self):
+        return self.page.locator(".atelier-notice")
+
+    @property
+    def conversation(self):
+        holder = self.page.locator("[data-conversation-session]")
+        return Conversation(self.dsh, holder.get_attribute("data-conversation-session"))
+
+    def choose_mode(self, name):
+        self.mode.click()
+        self.page.get_by_role("menuitem", name=name).click()
+        expect(self.mode).to_contain_text(name)
+
+    def send(self, *steps, prompt=None):
+        script = self.dsh.model.script(*steps, prompt=prompt)
+        self.input.fill(script.prompt)
+        self.input.press("Enter")
+        return script
+
+    def run(self, *steps, prompt=None):
+        finished = self.page.locator("[data-chat-flow-kind=turn-tail]")
+        before = finished.count()
+        script = self.send(*steps, prompt=prompt)
+        expect(finished).to_have_count(before + 1)
+        return script
