@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+import signal
 import sys
 from pathlib import Path
 
@@ -37,6 +38,8 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 async def _new(arguments: argparse.Namespace) -> None:
+    # Asked to end, we roll back as for Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     request = Request(ref=arguments.ref, new_branch=arguments.branch, carry=arguments.carry)
     with progress_bar() as report:
         space, notes = await create_space(_spaces(), arguments.repo.absolute(), request, report)

@@ -23,6 +23,9 @@ _FIRST_PATCH = """\
 - id: session-log-deepseek
   config:
     enabled: false
+# Live reload of plugins holds a connection per tab, and a browser allows six. With it, the sixth tab hangs.
+- id: client-hmr
+  disabled: true
 """
 
 

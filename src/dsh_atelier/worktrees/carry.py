@@ -68,6 +68,8 @@ async def read_work(source: Path) -> Work:
 def _note_change(work: Work, entry: str) -> None:
     _, states, _, _, index_mode, file_mode, _, index_object, path = entry.split(" ", 8)
     if states[0] != ".":
+        # A path added with `-N` that has since vanished shows as deleted, yet with an empty file's mode.
+        index_mode = _ABSENT if states[0] == "D" else index_mode
         work.staged.append(f"{index_mode} {index_object}\t{path}")
     if states[1] == "A":
         work.intended.append(path)

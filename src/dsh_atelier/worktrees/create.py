@@ -27,6 +27,7 @@ from dsh_atelier.worktrees.start import Request, Start, plan_start
 from dsh_atelier.worktrees.submodules import fill_submodules
 
 _PREPARING = Text("Preparing the task space", "正在准备任务空间")
+_FINISHING = Text("Running the repository's filters and hooks", "正在运行仓库的过滤器和钩子")
 _CHECKING_OUT = Text("Checking out files", "正在检出文件")
 
 
@@ -113,7 +114,9 @@ async def _check_out(repository: Repository, space: Space, start: Start, report:
     outcome = await try_git(
         repository.top,
         *("-c", f"checkout.workers={parallel.text or os.cpu_count() or 1}", "worktree", "add", *target),
-        on_percent=lambda percent: report(Progress(_CHECKING_OUT, percent)),
+        on_percent=lambda percent: report(
+            Progress(_CHECKING_OUT, percent) if percent < 100 else Progress(_FINISHING)
+        ),
     )
     # When the checkout itself fails, git removes the worktree. It keeps it when only the hook fails.
     if not outcome.ok and (git_dir := space.git_dir()) and not (git_dir / "locked").exists():

@@ -32,6 +32,7 @@ _OUR_VARIABLES = {
     "GCM_INTERACTIVE": "never",
 }
 _OPTIONS = ("-c", "core.longpaths=true", "-c", "submodule.recurse=false", "-c", "color.ui=false")
+_CHATTER = (b"hint:", b"Preparing worktree", b"HEAD is now at")
 _PERCENT = re.compile(rb"(\d+)% \(\d+/\d+\)")
 
 
@@ -54,7 +55,7 @@ class Outcome:
     def reason(self) -> str:
         """Git's last words on one line, without its progress meters and hints."""
         lines = [line.strip() for line in self.errors.splitlines() if not _PERCENT.search(line)]
-        words = b" ".join([line for line in lines if line and not line.startswith(b"hint:")][-6:])
+        words = b" ".join([line for line in lines if line and not line.startswith(_CHATTER)][-6:])
         return words.decode(errors="replace")[-600:] or "failed without a message"
 
     def checked(self) -> "Outcome":

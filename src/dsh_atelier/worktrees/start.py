@@ -20,7 +20,7 @@ RefName = Annotated[str, StringConstraints(min_length=1, max_length=1000, patter
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     ref: RefName | None = None
     """Where to start; None is whatever the workspace has checked out when the space is made."""

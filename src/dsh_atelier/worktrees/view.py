@@ -10,6 +10,7 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.detached import suggest_branch
 from dsh_atelier.worktrees.modes import Binding, Mode, Modes
 from dsh_atelier.worktrees.repository import Head, find_repository
+from dsh_atelier.worktrees.spaces import Space
 from dsh_atelier.worktrees.start import Request, short_name
 
 
@@ -36,13 +37,15 @@ class State:
 
 async def read_state(modes: Modes, conversation: Conversation) -> State:
     binding = modes.binding(conversation.id)
+    progress = modes.progress.get(conversation.id)
     state = State(
         enabled=modes.settings.read().enabled,
-        mode=binding.mode,
+        # While a space is being made, the record already says what a crash would leave.
+        mode="armed" if progress and binding.mode == "failed" else binding.mode,
         request=binding.request,
         problem=binding.problem,
         notes=binding.notes,
-        progress=modes.progress.get(conversation.id),
+        progress=progress,
         confinable=conversation.can_confine,
         path=conversation.workspace,
     )
@@ -50,7 +53,7 @@ async def read_state(modes: Modes, conversation: Conversation) -> State:
     if space and binding.mode != "local" and binding.request is None:
         head = await space.head()
         state.path, state.git_dir = space.cwd, space.git_dir()
-        state.current = state.label = head.branch or _detached_name(space.label, head)
+        state.current = state.label = head.branch or _detached_name(space, head)
         if binding.mode == "active" and not (binding.declined_branch or conversation.running):
             state.suggested_branch = await suggest_branch(space, head)
     elif state.enabled or binding.mode != "local":
@@ -73,5 +76,5 @@ async def _describe_workspace(
         state.unavailable = error.text
 
 
-def _detached_name(label: str, head: Head) -> str:
-    return f"{label}-{head.commit[:8]}"
+def _detached_name(space: Space, head: Head) -> str:
+    return f"{space.label}-{space.base[:8]}" if head.commit == space.base else head.commit[:8]

@@ -42,6 +42,9 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
   const list = React.useRef(/** @type {HTMLElement | null} */ (null))
   const search = React.useRef(/** @type {HTMLElement | null} */ (null))
   const position = useAnchoredPosition({ open: true, anchorRef: anchor, panelRef: panel, gap: 4, margin: 12 })
+  // In a low window the menu gives way before it covers its button.
+  const roomBelow = window.innerHeight - (anchor.current?.getBoundingClientRect().bottom ?? 0) - 16
+  const maxHeight = Math.min(400, Math.max(roomBelow, 240))
   useDismissOnOutsidePointer(anchor, true, onClose, panel)
   const virtual = useVirtualizer({
     count: rows.length,
@@ -118,7 +121,7 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
     html`<${MenuSurface}
       ref=${panel}
       className="atelier-picker"
-      style=${position ?? { visibility: 'hidden' }}
+      style=${{ maxHeight, ...(position ?? { visibility: 'hidden' }) }}
       onKeyDown=${onKeyDown}
     >
       <${Input}

@@ -9,9 +9,8 @@ import { words } from './words.js'
 export function ConversationChips(props) {
   const { state, look } = useMode(props)
   const onHero = props.useSession((session) => session.blank && !session.promptAttempted)
-  const running = props.useSession((session) => session.running)
   if (!look || onHero) return null
-  const pending = state?.mode === 'armed' && !(running && state.progress)
+  const pending = state?.mode === 'armed' && !state.progress
   const mode = pending ? { warning: say(words.nextMessage), ...look } : look
   const branch = state?.label && {
     name: say(words.branch),

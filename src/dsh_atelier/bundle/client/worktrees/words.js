@@ -32,7 +32,7 @@ export const words = {
   notCopied: { en: 'The browser did not allow copying', zh: '浏览器不允许复制' },
 
   branch: { en: 'Branch', zh: '分支' },
-  branchHint: { en: 'Choose the branch that a worktree starts from', zh: '选择 worktree 的起始分支' },
+  branchHint: { en: 'Choose the branch that a task space starts from', zh: '选择任务空间的起始分支' },
   search: { en: 'Search branches…', zh: '搜索分支…' },
   localState: { en: 'Local state', zh: '本地文件状态' },
   localBranches: { en: 'Local branches', zh: '本地分支' },
@@ -54,10 +54,10 @@ export const words = {
   from: (base) => ({ en: `from ${base}`, zh: `基于 ${base}` }),
 
   cancel: { en: 'Cancel', zh: '取消' },
-  failed: { en: 'No worktree is ready, so files are read-only', zh: 'worktree 未就绪，文件为只读' },
+  failed: { en: 'No task space is ready, so files are read-only', zh: '任务空间未就绪，文件为只读' },
   retry: { en: 'Retry', zh: '重试' },
   useLocal: { en: 'Use Local', zh: '改用本地模式' },
-  notes: { en: 'About this worktree', zh: '关于此 worktree' },
+  notes: { en: 'About this task space', zh: '关于此任务空间' },
   dismiss: { en: 'Dismiss', zh: '知道了' },
   offline: { en: 'This conversation stays confined', zh: '此对话仍保持隔离' },
   noBranch: { en: 'These commits are on no branch yet', zh: '这些提交还不属于任何分支' },

@@ -1,0 +1,209 @@
+"""Arming, sending, failing and returning, in the real DSH."""
+
+import shutil
+import threading
+
+import pytest
+
+from rig.dsh import RouteError
+from rig.model import bash, tool, write
+from rig.repos import CheckoutGate, break_checkouts, commit, git, snapshot
+from rig.waiting import eventually
+
+
+def test_a_local_conversation_is_left_alone(chat, repo):
+    assert (chat.state["mode"], chat.state["label"]) == ("local", "main")
+    script = chat.run(write("note"), bash("echo x > shell-note"))
+    assert {"note", "shell-note"} <= {path.name for path in repo.iterdir()}
+    assert "worktree" not in script.told().lower()
+
+
+def test_choosing_changes_nothing_and_concerns_one_conversation(dsh, chat, repo):
+    before = snapshot(repo)
+    chat.arm(ref="feature", new_branch="task")
+    assert (chat.state["mode"], chat.state["label"]) == ("armed", "task")
+    assert snapshot(repo) == before
+    assert dsh.conversation(repo).state["mode"] == "local"
+
+
+def test_the_first_request_already_sees_only_the_space(chat, repo):
+    git(repo, "switch", "-q", "feature")
+    commit(repo, {"AGENTS.md": "Rules of the feature branch"})
+    git(repo, "switch", "-q", "main")
+    commit(repo, {"AGENTS.md": "Rules of the main branch"})
+    script = chat.arm(ref="feature").run()
+    assert len(script.requests) == 1
+    assert f'Current working directory: "{chat.path}"' in script.told()
+    assert "Rules of the feature branch" in script.told()
+    assert "Rules of the main branch" not in script.told()
+
+
+def test_a_branch_name_reaches_the_model_as_text(chat):
+    assert "made from {{cwd}}" in chat.arm(new_branch="{{cwd}}").run().told()
+
+
+def test_commands_switch_mid_conversation_and_keep_the_space(chat, repo):
+    chat.run()
+    assert "from feature" in chat.command("/worktree feature")["text"]
+    chat.run(write("in-space"))
+    space = chat.path
+    assert str(space) in chat.command("/local")["text"]
+    chat.run(write("in-main"), write(space / "late"))
+    chat.command("/worktree")
+    chat.run(write("back"))
+    assert git(repo, "status", "--porcelain") == "?? in-main"
+    assert git(space, "status", "--porcelain") == "?? back\n?? in-space"
+
+
+def test_a_bad_ref_is_refused_at_once(chat):
+    assert chat.command("/worktree nothing") == {
+        "kind": "error",
+        "text": "There is no branch, tag or commit named nothing.",
+    }
+    assert chat.state["mode"] == "local"
+
+
+def test_arming_during_a_turn_waits_for_the_next(chat, repo):
+    def arm_then_write():
+        chat.command("/worktree feature")
+        return write("this-turn")
+
+    chat.run(arm_then_write)
+    chat.run(write("next-turn"))
+    assert (repo / "this-turn").exists()
+    assert (chat.path / "next-turn").exists()
+    assert not (repo / "next-turn").exists()
+
+
+@pytest.mark.parametrize("line", ["/worktree feature", "/local"])
+def test_no_switch_while_a_job_is_alive(chat, line):
+    if line == "/local":
+        chat.enter()
+    mode = chat.state["mode"]
+    job = chat.run(bash("tail -f /dev/null", run_in_background=True)).results[0].split()[-1]
+    assert "tail -f /dev/null" in chat.command(line)["text"]
+    assert chat.state["mode"] == mode
+    chat.run(tool("job_kill", job_id=job), tool("job_output", job_id=job, wait=True))
+    assert chat.command(line)["kind"] == "success"
+
+
+def test_no_switch_while_a_persistent_shell_is_alive(dsh, repo):
+    chat = dsh.conversation(repo, agentPreset="minimal")
+    chat.run(tool("bash", command="true"))
+    assert "shell" in chat.command("/worktree")["text"]
+    assert chat.state["mode"] == "local"
+
+
+@pytest.mark.parametrize("permission", ["workspace-write", "danger-full-access"])
+def test_after_a_failure_the_message_runs_read_only(chat, repo, permission):
+    chat.command(f"/permission {permission}")
+    cure = break_checkouts(repo)
+    before = snapshot(repo)
+    script = chat.arm(new_branch="task").run(write("note"), bash("echo x > shell-note; cat README.md"))
+    assert "the filter broke" in script.told()
+    assert "hello" in script.results[1]
+    assert "the filter broke" in chat.state["problem"]["en"]
+    cure()
+    chat.run(write("note"))
+    assert snapshot(repo) == before
+
+    chat.route("worktrees/retry")
+    chat.run(write("note"))
+    assert (chat.state["label"], git(chat.path, "status", "--porcelain")) == ("task", "?? note")
+
+
+def test_choosing_local_after_a_failure_opens_the_main_checkout(chat, repo):
+    chat.arm(ref="feature")
+    git(repo, "branch", "-D", "feature")
+    chat.run()
+    assert "no branch, tag or commit named feature" in chat.state["problem"]["en"]
+    chat.command("/local")
+    chat.run(write("note"))
+    assert (repo / "note").exists()
+
+
+def test_a_cancel_rolls_back_and_keeps_the_message_and_the_choice(chat, repo):
+    before, gate = snapshot(repo), CheckoutGate(repo)
+    script = chat.arm(new_branch="task").send()
+    gate.reached()
+    assert chat.state["progress"]
+    chat.cancel()
+    assert chat.wait()["kind"] == "aborted"
+    assert gate.hook_has_ended()
+    assert (snapshot(repo), script.requests) == (before, [])
+    assert chat.route("drafts/unsent") == {"text": script.prompt}
+    assert (chat.state["mode"], chat.state["progress"]) == ("armed", None)
+    assert chat.enter(new_branch="task").exists()
+
+
+def test_a_slow_checkout_holds_up_no_other_conversation(dsh, chat, repo):
+    gate = CheckoutGate(repo)
+    chat.arm().send()
+    gate.reached()
+    other = dsh.conversation(repo)
+    other.run(write("note"))
+    assert "feature" in other.route("worktrees/branches")["local"]
+    gate.open()
+    assert chat.wait()["kind"] == "completed"
+
+
+def test_a_detached_space_is_offered_a_branch_once_it_has_a_commit(chat, repo):
+    space = chat.enter()
+    assert (chat.state["label"], chat.state["suggested_branch"]) == (space.name, None)
+    chat.run(write("cart"), bash("git add cart && git commit -m 'Fix the cart.'"))
+    assert eventually(lambda: chat.state["suggested_branch"]) == "task/fix-the-cart"
+    with pytest.raises(RouteError, match="already exists"):
+        chat.route("worktrees/name-branch", name="feature")
+    chat.route("worktrees/name-branch", name="购物车")
+    assert (chat.state["label"], chat.state["suggested_branch"]) == ("购物车", None)
+    chat.run(bash("git commit --allow-empty -m More"))
+    assert git(repo, "log", "--format=%s", "main..购物车") == "More\nFix the cart."
+
+
+@pytest.mark.parametrize("pruned", [False, True])
+@pytest.mark.parametrize("ref", ["feature", "main"])
+def test_a_vanished_space_is_rebuilt_and_said_so(chat, repo, ref, pruned):
+    space = chat.enter(ref=ref)
+    chat.run(write("kept"), bash("git add kept && git commit -m Keep"))
+    chat.run()
+    shutil.rmtree(space)
+    if pruned:
+        git(repo, "worktree", "prune")
+    script = chat.run(write("after"), bash("git add after && git commit -m After"))
+    assert "was rebuilt" in script.told()
+    assert "was rebuilt" in chat.state["notes"][0]["en"]
+    assert git(space, "log", "-2", "--format=%s") == "After\nKeep"
+    assert git(space, "status", "--porcelain") == git(repo, "status", "--porcelain") == ""
+    assert len(script.requests) == 3
+
+
+def test_a_space_that_vanishes_mid_turn_never_leads_to_the_main_checkout(chat, repo):
+    space = chat.enter(ref="feature")
+
+    def vanish():
+        shutil.rmtree(space)
+        return write("first")
+
+    chat.run(vanish, write("second"))
+    assert git(repo, "status", "--porcelain") == ""
+    assert (space / "second").exists()
+
+
+def test_local_is_refused_while_a_turn_works_in_the_space(chat):
+    chat.enter()
+    asked, answer = threading.Event(), threading.Event()
+    chat.send(lambda: (asked.set(), answer.wait(30), "Done.")[-1])
+    assert asked.wait(30)
+    assert chat.command("/local")["kind"] == "error"
+    answer.set()
+    chat.wait()
+    assert chat.state["mode"] == "active"
+
+
+def test_a_folder_without_commits_says_why_it_is_local_only(dsh, folder):
+    (folder / "plain").mkdir()
+    chat = dsh.conversation(folder / "plain")
+    assert "is not a git repository" in chat.state["unavailable"]["en"]
+    git(folder / "plain", "init", "-q")
+    assert "no commit" in chat.state["unavailable"]["en"]
+    assert chat.command("/worktree")["kind"] == "error"
