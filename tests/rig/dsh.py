@@ -136,6 +136,7 @@ class Conversation:
     def __init__(self, dsh, id):
         self.dsh = dsh
         self.id = id
+        self._turns_before = 0
 
     def route(self, route, /, **arguments):
         return self.dsh.route(route, conversation=self.id, **arguments)

@@ -29,6 +29,7 @@ class Script:
     steps: list
     requests: list = field(default_factory=list)
     arrivals: list = field(default_factory=list)
+    asked: threading.Event = field(default_factory=threading.Event)
     call_ids: list = field(default_factory=list)
 
     @property
@@ -45,6 +46,7 @@ class Script:
     def answer(self, request):
         self.arrivals.append(time.perf_counter())
         self.requests.append(request)
+        self.asked.set()
         step = self.steps.pop(0) if self.steps else "Done."
         step = step() if callable(step) else step
         if isinstance(step, str):

@@ -191,9 +191,8 @@ def test_a_space_that_vanishes_mid_turn_never_leads_to_the_main_checkout(chat, r
 
 def test_local_is_refused_while_a_turn_works_in_the_space(chat):
     chat.enter()
-    asked, answer = threading.Event(), threading.Event()
-    chat.send(lambda: (asked.set(), answer.wait(30), "Done.")[-1])
-    assert asked.wait(30)
+    answer = threading.Event()
+    assert chat.send(lambda: answer.wait(30) and "Done.").asked.wait(30)
     assert chat.command("/local")["kind"] == "error"
     answer.set()
     chat.wait()

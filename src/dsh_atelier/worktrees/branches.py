@@ -1,17 +1,19 @@
 """Listing and naming branches."""
 
+import asyncio
 import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import BadInputError
-from dsh_atelier.worktrees.git import try_git
+from dsh_atelier.worktrees.git import Outcome, try_git
 from dsh_atelier.worktrees.repository import HEADS, REMOTES, find_repository
 
 # The coarsest file clock in use (FAT). A change within one tick of a listing could go unseen.
 _CLOCK_TICK_NS = 2_000_000_000
 _MOST_LISTINGS = 16
+_LISTING = ("for-each-ref", "--format=%(refname)", HEADS, REMOTES)
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,10 @@ class Branches:
 
 
 async def list_branches(common_dir: Path) -> Branches:
-    outcome = await try_git(common_dir, "--git-dir=.", "for-each-ref", "--format=%(refname)", HEADS, REMOTES)
+    return _parse(await try_git(common_dir, "--git-dir=.", *_LISTING))
+
+
+def _parse(outcome: Outcome) -> Branches:
     refs = outcome.checked().output.decode(errors="replace").split("\n")
     return Branches(
         local=[ref[len(HEADS) :] for ref in refs if ref.startswith(HEADS)],
@@ -62,10 +67,10 @@ class BranchCache:
     async def for_folder(self, folder: Path) -> Branches:
         listing = self._listings.pop(folder, None)
         if not listing or any(_stamp(path) != stamp for path, stamp in listing[0].items()):
-            repository = await find_repository(folder)
-            stamps = {path: _stamp(path) for path in _ref_storage(repository.common_dir)}
             settled = time.time_ns() - _CLOCK_TICK_NS
-            listing = (stamps, await list_branches(repository.common_dir))
+            repository, refs = await asyncio.gather(find_repository(folder), try_git(folder, *_LISTING))
+            stamps = {path: _stamp(path) for path in _ref_storage(repository.common_dir)}
+            listing = (stamps, _parse(refs))
             if any(stamp and stamp[0] > settled for stamp in stamps.values()):
                 return listing[1]
             # A repository may yet be made in a subfolder that is the workspace.

@@ -1,0 +1,20 @@
+"""`python benchmarks [NAME...]` prints the tables of docs/performance.md."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+
+from dsh_atelier.worktrees import files
+from rig.environment import isolated, make_folder
+from rig.model import Model
+
+folder = make_folder()
+os.environ.update(isolated(folder / "user"))
+try:
+    for name in sys.argv[1:] or ["host", "worktrees"]:
+        importlib.import_module(name).run(folder / name, Model())
+finally:
+    files.remove(folder)

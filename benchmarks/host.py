@@ -1,0 +1,69 @@
+"""What we cost a DSH that is not using us."""
+
+import time
+
+from timing import heading, medians, row, timed
+
+from dsh_atelier.launcher.boot import dsh_command
+from dsh_atelier.launcher.profile import BUNDLE
+from rig.dsh import Dsh
+from rig.repos import make_repo
+
+IDLE_SECONDS = 20
+
+
+class PlainDsh(Dsh):
+    """The bare executable with its stock web profile and the wheel's repair."""
+
+    def launch(self):
+        self.environment["DSH_ATELIER_PRELOAD"] = str(BUNDLE / "wheel" / "repair.cjs")
+        super().launch(command=[*dsh_command(), "web", "--patch", BUNDLE / "wheel" / "launch.patch.yml"])
+
+
+def run(folder, model):
+    both = Dsh(folder / "ours", model), PlainDsh(folder / "plain", model)
+    repo = make_repo(folder / "repo")
+    heading("Beside DSH without us")
+    try:
+        row("Boot to URL", *medians(15, *(lambda dsh=dsh: boot(dsh) for dsh in both)))
+        both[0].start()
+        both[1].launch()
+        both[1].log_in()
+        row(
+            "Send to first request, Local",
+            *medians(40, *(lambda dsh=dsh: send(dsh.conversation(repo)) for dsh in both)),
+        )
+        idle(both[0], repo)
+    finally:
+        for dsh in both:
+            dsh.stop()
+
+
+def boot(dsh):
+    seconds = timed(dsh.launch)()
+    dsh.stop()
+    return seconds
+
+
+def send(conversation):
+    script = conversation.dsh.model.script()
+    start = time.perf_counter()
+    conversation.prompt(script.prompt)
+    script.asked.wait(60)
+    conversation.wait()
+    return script.arrivals[0] - start
+
+
+def idle(dsh, repo):
+    dsh.conversation(repo).enter()
+    sidecar = dsh.sidecar()
+
+    def wakeups():
+        threads = [type(sidecar)(thread.id) for thread in sidecar.threads()]
+        return sum(thread.num_ctx_switches().voluntary for thread in threads)
+
+    time.sleep(2)
+    before = wakeups()
+    time.sleep(IDLE_SECONDS)
+    megabytes = sidecar.memory_info().rss / 1e6
+    print(f"\nIdle sidecar: {megabytes:.0f} MB resident, {wakeups() - before} wake-ups in {IDLE_SECONDS} s")

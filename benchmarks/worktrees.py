@@ -1,0 +1,134 @@
+"""Worktree mode through its routes, its page and its command."""
+
+import itertools
+import json
+import subprocess
+import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from host import send
+from playwright.sync_api import sync_playwright
+from repositories import SIZES, generate
+from timing import heading, medians, row, timed
+
+from rig import cli
+from rig.dsh import Dsh
+from rig.page import App, launch_chromium
+from rig.repos import git
+
+# Each resolves to the milliseconds until the frame that shows the result.
+OPEN_MENU = """async () => {
+  const start = performance.now()
+  document.querySelectorAll('.atelier-chip')[1].click()
+  while (!document.querySelector('[role=option][title^=new-]')) await new Promise(requestAnimationFrame)
+  return performance.now() - start
+}"""
+TYPE = """async (text) => {
+  const start = performance.now()
+  document.execCommand('selectAll')
+  document.execCommand('insertText', false, text)
+  await new Promise(requestAnimationFrame)
+  return performance.now() - start
+}"""
+SCROLL = """async () => {
+  const start = performance.now()
+  document.querySelector('.atelier-scroller').scrollBy(0, 600)
+  await new Promise(requestAnimationFrame)
+  return performance.now() - start
+}"""
+
+
+def run(folder, model):
+    for name, size in SIZES.items():
+        repo = generate(folder / name / "repo", size)
+        # Git rereads files that are as new as its index, which would slow the baseline.
+        time.sleep(2.1)
+        git(repo, "status")
+        dsh = Dsh(folder / name / "user", model)
+        heading(str(size))
+        try:
+            dsh.start(repo)
+            branch_list(dsh, repo)
+            page = branch_menu(dsh)
+            creation(dsh, repo)
+            print(f"\n{page}")
+        finally:
+            dsh.stop()
+
+
+def original_status(repo):
+    git(repo, "rev-parse", "--is-inside-work-tree")
+    together = (
+        "rev-parse --show-toplevel",
+        "worktree list --porcelain",
+        "symbolic-ref --short HEAD",
+        "rev-list --count HEAD",
+        "status --porcelain",
+    )
+    for process in [
+        subprocess.Popen(["git", "-C", repo, *line.split()], stdout=subprocess.PIPE) for line in together
+    ]:
+        process.communicate()
+
+
+def original_branch_list(repo):
+    original_status(repo)
+    for refs in ("refs/heads", "refs/remotes"):
+        git(repo, "for-each-ref", "--format=%(refname)", refs)
+
+
+def branch_list(dsh, repo):
+    url = urlsplit(dsh.url)
+    connection = HTTPConnection(url.netloc)
+    connection.request("GET", f"/?{url.query}")
+    login = connection.getresponse()
+    login.read()
+    headers = {"cookie": login.getheader("set-cookie").partition(";")[0]}
+    body = json.dumps({"conversation": dsh.conversation(repo).id}).encode()
+
+    def ask(route):
+        connection.request("POST", f"/api/atelier/worktrees/{route}", body, headers)
+        response = connection.getresponse()
+        assert response.status == 200
+        return json.load(response)
+
+    names = itertools.count()
+
+    def after_a_change():
+        git(repo, "branch", f"new-{next(names)}")
+        return timed(lambda: ask("branches"))()
+
+    baseline = timed(lambda: original_branch_list(repo))
+    row("Branch list, route", *medians(40, timed(lambda: ask("branches")), baseline))
+    row("The same, just after a branch was made", *medians(40, after_a_change, baseline))
+    row("Chip state, route", *medians(40, timed(lambda: ask("state")), timed(lambda: original_status(repo))))
+
+
+def branch_menu(dsh):
+    with sync_playwright() as playwright, launch_chromium(playwright, dsh.environment) as browser:
+        app = App(browser.new_context(), dsh)
+        app.branch.wait_for()
+
+        def open_menu():
+            app.page.keyboard.press("Escape")
+            app.page.wait_for_timeout(300)
+            return app.page.evaluate(OPEN_MENU) / 1000
+
+        (opening,) = medians(15, open_menu)
+        (scrolling,) = medians(40, lambda: app.page.evaluate(SCROLL) / 1000)
+        queries = itertools.cycle(["t", "topic 1", "team1", "9"])
+        (typing,) = medians(40, lambda: app.page.evaluate(TYPE, next(queries)) / 1000)
+    return f"Menu, ms to the next frame: open {opening:.0f}, scroll {scrolling:.0f}, key {typing:.0f}"
+
+
+def creation(dsh, repo):
+    folders = (repo.parent / f"plain-{number}" for number in itertools.count())
+    by_send, by_command, baseline = medians(
+        3,
+        lambda: send(dsh.conversation(repo).arm()),
+        timed(lambda: cli.report("space", "new", cwd=repo)),
+        timed(lambda: git(repo, "worktree", "add", "--detach", next(folders))),
+    )
+    row("Send to first request, new space", by_send, baseline)
+    row("`space new`", by_command, baseline)
