@@ -7,14 +7,14 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
-from dsh_atelier.worktrees import files
+from dsh_atelier.base import files
 from rig.environment import isolated, make_folder
 from rig.model import Model
 
 folder = make_folder()
 os.environ.update(isolated(folder / "user"))
 try:
-    for name in sys.argv[1:] or ["host", "worktrees"]:
+    for name in sys.argv[1:] or ["host", "worktrees", "tempchat"]:
         importlib.import_module(name).run(folder / name, Model())
 finally:
     files.remove(folder)

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
+from dsh_atelier.base import files
 from dsh_atelier.base.paths import Home
-from dsh_atelier.worktrees import files
 from rig.dsh import Dsh
 from rig.environment import isolated, make_folder
 from rig.model import Model

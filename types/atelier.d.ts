@@ -4,7 +4,7 @@ declare namespace Atelier {
   type Refresh = { route?: string; conversation?: string | null }
   type Progress = { step: Text; percent: number | null }
 
-  type Route = { name: string; maxBytes: number }
+  type Route = { name: string; maxBytes: number; alias: string | null }
   type Command = { name: string; description: string; hint: string | null }
   type Declarations = { routes: Route[]; commands: Command[] }
 
@@ -13,10 +13,16 @@ declare namespace Atelier {
     root: string | null
     read_only: boolean
     protected: { path: string; instead: string | null }[]
+    preset: string | null
+    open_preset: boolean
     context: string
     hooks: boolean
   }
-  type SetupFile = { setup: Setup; bubblewrap: string[]; seatbelt: string }
+  type Config = {
+    managedFolders: { name: string; feature: string; preset?: string }[]
+    closedPresets: Record<string, string[]>
+  }
+  type SetupFile = { parts: Record<string, Setup>; setup: Setup; bubblewrap: string[]; seatbelt: string }
 
   type WorktreeRequest = { ref: string | null; new_branch: string | null; carry: boolean }
   type WorktreeState = {
@@ -36,10 +42,15 @@ declare namespace Atelier {
   type Branches = { local: string[]; remote: string[] }
   type PullResult = { ok: boolean; summary: Text }
 
+  type Chat = { name: string; title: string | null; created_at: string }
+
   /** The routes that pages follow. */
   type Answers = {
     'drafts/unsent': { text: string } | null
     'settings/read': { name: string; title: Text; summary: Text; values: { enabled: boolean } }[]
+    'tempchat/list': Chat[]
+    'tempchat/sizes': Record<string, number>
+    'tempchat/state': { restricted: boolean; root: string } | null
     'worktrees/branches': Branches
     'worktrees/dirty': boolean
     'worktrees/marks': Record<string, string>

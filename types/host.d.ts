@@ -7,8 +7,10 @@ declare namespace Host {
     id: string
     header: { cwd?: string; origin?: string; parentSession?: string }
     append(type: string, data: object): void
+    snapshotEvents(): object[]
   }
   type Agent = {
+    ctx: object
     session: Session
     status: 'running' | 'idle'
     inbox: { nextStep: Message[]; remove(id: string): void }
@@ -17,20 +19,58 @@ declare namespace Host {
   type PreStep = { agent: Agent; messages: Message[]; step: number; signal: AbortSignal }
   type ToolCall = { agent?: Agent; name: string; arguments?: Record<string, unknown> }
 
+  type Assembly = { tools: { name: string }[]; sections: { name: string }[] }
+  type WebHandler = (
+    request: import('node:http').IncomingMessage,
+    response: import('node:http').ServerResponse,
+  ) => Promise<void>
+  type Summary = {
+    sessionId: string
+    cwd?: string
+    origin?: string
+    projections?: { values: { workingDirectory?: string; title?: string } }
+  }
+
   type OptionalServices = {
-    agentPresets: { serviceFor(agent: Agent, name: 'terminals'): Terminals | undefined }
+    agentDefaultModel: { currentSelection(): object }
+    permissionPresets: { defaultPreset: string; set(session: Session, preset: string): void }
+    sessionProjections: { stateOf(session: Session, key: 'title'): string | null | undefined }
+    agentPresets: {
+      defaultId: string
+      list(): Promise<{ id: string; broken?: string }[]>
+      composedPreset(agentCtx: object): string | undefined
+      generationFor(agentCtx: object): { key: object } | undefined
+      mount(agentCtx: object, preset: string): Promise<unknown>
+      select(agent: Agent, preset: string): Promise<string>
+      serviceFor(agent: Agent, name: 'terminals'): Terminals | undefined
+    }
     jobs: { list(id: string): { owner?: string; label: string; status: string }[] }
     ptcRuntime: { release?(agent: Agent): Promise<void> }
-    sessionController: { resolveAgent(id: string): Promise<{ agent?: Agent }> }
+    sessionController: {
+      create(request: { workspaceId: string; sessionId: string; agentPreset: string }): Promise<unknown>
+      list(request: object): Promise<{ items: Summary[] }>
+      resolveAgent(id: string): Promise<{ agent?: Agent; error?: Error }>
+    }
     terminals: Terminals
+    workspaceRegistry: { get(id: string): { path: string } | undefined }
   }
 
   interface Context {
     get(name: 'dshHomePath'): (...segments: string[]) => string
     get<Name extends keyof OptionalServices>(name: Name): OptionalServices[Name] | undefined
-    effect(setUp: () => () => unknown): void
+    effect(setUp: () => () => unknown): Undo
     inject(services: string[], apply: (scope: Context) => void): void
-    on(event: 'agent/created', listener: (event: { agent: Agent }) => Promise<void>): void
+    on(event: 'agent/created', listener: (event: { agent: Agent }) => unknown): void
+    on(event: 'agent/status' | 'agent-preset/selected', listener: (id: string, preset: string) => void): void
+    on(
+      event: 'system-prompt/assemble',
+      listener: (
+        assembly: Assembly,
+        of: { agent?: Agent },
+        next: () => Promise<Assembly>,
+      ) => Promise<Assembly>,
+      options: { prepend: boolean },
+    ): void
     on(event: 'session/event', listener: (session: Session, event: { type: string }) => void): void
     on(
       event: 'agent/pre-step',
@@ -38,12 +78,29 @@ declare namespace Host {
       options: { prepend: boolean },
     ): void
 
-    agents: { get(id: string): Agent | undefined; list(): Agent[] }
-    sessions: { get(id: string): Session | undefined }
+    agentPresets: OptionalServices['agentPresets']
+    sessionController: OptionalServices['sessionController']
+    workspaceRegistry: {
+      create(
+        path: string,
+        title?: string,
+      ): Promise<{ id: string; path: string; attachSession(id: string): Promise<void> }>
+      archiveSession(id: string): Promise<void>
+    }
+    webServer: { register(route: { kind: 'exact'; path: string; handler: WebHandler }): Undo }
+    agents: {
+      get(id: string): Agent | undefined
+      list(): Agent[]
+      create(
+        options: Record<string, unknown> & { setup(agentCtx: object, agent: Agent): Promise<void> },
+      ): Promise<{ agent: Agent; dispose(): Promise<void> }>
+    }
+    sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<void> }
     workingDirectory: { get(session: Session): string }
-    tools: { guard(refuse: (call: ToolCall) => string | undefined): Undo }
-    sandbox: Record<symbol, Record<string, unknown> | undefined>
-    sandboxPolicy: Record<symbol, Record<string, unknown> | undefined>
+    tools: {
+      get(name: string, scope?: object): object | undefined
+      guard(refuse: (call: ToolCall) => string | undefined): Undo
+    }
     systemPrompt: {
       context(context: {
         name: string
@@ -61,6 +118,7 @@ declare namespace Host {
       }): Undo
     }
     connection: {
+      requestRejection(request: import('node:http').IncomingMessage): number | undefined
       fetch: {
         register(route: {
           path: string
@@ -71,4 +129,8 @@ declare namespace Host {
       }
     }
   }
+}
+
+declare module '@deepseek-ai/dsh-session' {
+  export function buildForkSeed(events: object[], boundary: number): object[]
 }

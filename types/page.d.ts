@@ -6,10 +6,19 @@ declare namespace Page {
   type Ref = React.RefObject<HTMLElement>
 
   type Primitives = Record<
-    'Button' | 'Input' | 'Menu' | 'MenuSurface' | 'StateDot' | 'Switch' | 'Toast' | 'Tooltip',
+    | 'Button'
+    | 'Checkbox'
+    | 'Modal'
+    | 'Input'
+    | 'Menu'
+    | 'MenuSurface'
+    | 'StateDot'
+    | 'Switch'
+    | 'Toast'
+    | 'Tooltip',
     React.ComponentType<object>
   > &
-    Record<`Icon${string}`, Icon> & {
+    Record<`${string}Icon${string}`, Icon> & {
       useAnchoredPosition(options: {
         open: boolean
         anchorRef: Ref
@@ -39,7 +48,10 @@ declare namespace Page {
         storeFor(id: string): { getSnapshot(): unknown }
       }
     }
+    layout: { beginNavigation(): AbortSignal }
+    uiWorkspace: { openSession(id: string): void }
     sessions: {
+      list: { getSnapshot(): { byId: Record<string, unknown> }; subscribe(listener: () => void): () => void }
       retain(
         id: string,
         options: { source: string },
@@ -70,6 +82,7 @@ declare namespace Page {
     useSessions: Selector<{
       byId: Record<string, { projectionValues?: { permissions?: { currentValue: string } } } | undefined>
     }>
+    useWorkspaces: Selector<{ items: { path: string; title: string }[] }>
     useInput: Selector<{ draft: string }>
     inputActions: { setDraft(text: string): void }
   }

@@ -39,9 +39,7 @@ def test_the_page_follows_changes_after_the_sidecar_is_killed(open_app, own_dsh,
 def test_a_feature_is_switched_off_in_settings(open_app, repo):
     app = open_app(repo)
     expect(app.mode).to_be_visible()
-    app.button("Account menu").click()
-    app.page.get_by_role("menuitem", name="Settings").click()
-    app.button("Atelier").click()
+    app.open_settings()
     switch = app.page.get_by_role("switch", name="Worktree mode")
     switch.click()
     expect(switch).not_to_be_checked()

@@ -1,6 +1,5 @@
 """A failure on our side widens nobody's rights and leaves DSH working."""
 
-import json
 import shutil
 
 import pytest
@@ -9,14 +8,6 @@ from rig.dsh import RouteError
 from rig.model import bash, write
 from rig.repos import CheckoutGate, git, snapshot
 from rig.waiting import eventually
-
-
-def kill_sidecar_for_good(dsh):
-    config = dsh.home / "profiles/atelier/node_modules/dsh-atelier/sidecar.json"
-    config.write_text(json.dumps({"python": str(dsh.home / "no-python")}))
-    sidecar = dsh.sidecar()
-    sidecar.kill()
-    eventually(lambda: not sidecar.is_running())
 
 
 def edits(repo, name):
@@ -28,7 +19,7 @@ def test_without_a_sidecar_each_conversation_keeps_its_rights(own_dsh, repo):
     local, armed, inside, lost = (own_dsh.conversation(repo) for _ in range(4))
     space, lost_space = inside.enter(ref="feature"), lost.enter()
     armed.arm()
-    kill_sidecar_for_good(own_dsh)
+    own_dsh.kill_sidecar_for_good()
     shutil.rmtree(lost_space)
 
     with pytest.raises(RouteError, match="503"):

@@ -85,6 +85,20 @@ class Dsh:
         self.stop()
         self.start()
 
+    def add_rows(self, *rows):
+        self.patch.write_text(json.dumps([*json.loads(self.patch.read_text()), *rows]))
+
+    def kill_sidecar_for_good(self):
+        config = self.home / "profiles/atelier/node_modules/dsh-atelier/sidecar.json"
+        config.write_text(json.dumps({"python": str(self.home / "no-python")}))
+        sidecar = self.sidecar()
+        sidecar.kill()
+        eventually(lambda: not sidecar.is_running())
+
+    def archived(self):
+        stored = json.loads((self.home / "storages" / "workspace.json").read_bytes())
+        return stored["global"]["archivedSessionIds"]
+
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
@@ -101,9 +115,12 @@ class Dsh:
         return eventually(find)
 
     def post(self, path, body, headers=None):
+        return self.request(f"/api/{path}", body, headers)
+
+    def request(self, path, body=None, headers=None):
         headers = {"content-type": "application/json", **(headers or {})}
         try:
-            response = self.browser.open(urllib.request.Request(f"{self.origin}/api/{path}", body, headers))
+            response = self.browser.open(urllib.request.Request(f"{self.origin}{path}", body, headers))
         except urllib.error.HTTPError as error:
             response = error
         with response:
@@ -125,6 +142,14 @@ class Dsh:
         result = json.loads(self.post(method, json.dumps(message).encode())[1])["result"]
         assert result["ok"], result
         return result.get("value")
+
+    def temporary_chat(self, **options):
+        status, body = self.request("/dsh-temp-chat/new", json.dumps(options).encode())
+        made = json.loads(body)
+        assert status == 200, made
+        chat = Conversation(self, made["sessionId"])
+        chat.made, chat.folder = made, Path(made["dir"])
+        return chat
 
     def conversation(self, folder, **request):
         workspace = self.call("workspace/create", request={"path": str(folder)})["workspace"]["workspaceId"]

@@ -39,6 +39,10 @@ class Script:
         answers = {block.get("tool_use_id"): block for block in blocks}
         return ["\n".join(part["text"] for part in _blocks(answers[id])) for id in self.call_ids]
 
+    @property
+    def tools(self):
+        return {tool["name"] for tool in self.requests[0].get("tools", [])}
+
     def told(self, number=0):
         """All text in one request's messages."""
         return "\n".join(_texts(self.requests[number]["messages"]))

@@ -25,7 +25,7 @@ class App:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", self._note)
         self.page.goto(dsh.url)
-        self.input = self.page.locator("[data-composer-input]")
+        self.input = self.page.locator("[data-composer-input][contenteditable=true]")
 
     def _note(self, message):
         # The browser logs every refused request, and tests make some on purpose.
@@ -54,6 +54,11 @@ class App:
     def conversation(self):
         holder = self.page.locator("[data-conversation-session]")
         return Conversation(self.dsh, holder.get_attribute("data-conversation-session"))
+
+    def open_settings(self, section="Atelier"):
+        self.button("Account menu").click()
+        self.page.get_by_role("menuitem", name="Settings").click()
+        self.page.get_by_role("dialog").get_by_role("button", name=section, exact=True).click()
 
     def choose_mode(self, name):
         self.mode.click()

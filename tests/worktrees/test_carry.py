@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.worktrees import files
 from rig.repos import clone, commit, files_of, git, make_repo, put, snapshot
 
 NAMES = ["README.md", "app", "app/main.py", "README.md/inner", ".hidden/空 格", "-dash", "*", "line\nbreak"]

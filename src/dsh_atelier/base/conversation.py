@@ -16,3 +16,23 @@ class Conversation:
     """Live jobs, shells and subagents, which keep the sandbox root that they started with."""
     can_confine: bool
     """False on a DSH that lacks the seams through which a setup is enforced."""
+    title: str | None
+    preset: str | None
+    restricted: bool
+    """Whether it has only the tools of a closed preset."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A conversation that may be asleep."""
+
+    id: str
+    cwd: Path
+    title: str | None
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    is_default: bool
+    problem: str | None

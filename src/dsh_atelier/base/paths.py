@@ -27,6 +27,10 @@ class Home:
         # Resolved because users link it to a larger disk, and the sandbox compares real paths.
         return (self.root / "Worktrees").resolve()
 
+    @property
+    def scratch(self) -> Path:
+        return (self.root / "scratch").resolve()
+
 
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file that only its owner may read; no reader ever sees half of it."""

@@ -23,6 +23,10 @@ class Setup:
     read_only: bool = False
     protected: list[Protected] = field(default_factory=list)
     shell: list[Rule] = field(default_factory=list)
+    preset: str | None = None
+    """The DSH preset to hold the conversation on."""
+    open_preset: bool = False
+    """Lets other plugins' tools into a preset that the bundle closes."""
     context: str = ""
     """Told to the model, literally, as part of DSH's runtime context."""
     hooks: bool = False
@@ -35,6 +39,8 @@ class Setup:
             read_only=self.read_only or other.read_only,
             protected=self.protected + other.protected,
             shell=self.shell + other.shell,
+            preset=other.preset or self.preset,
+            open_preset=self.open_preset or other.open_preset,
             context="\n\n".join(filter(None, (self.context, other.context))),
             hooks=self.hooks or other.hooks,
         )

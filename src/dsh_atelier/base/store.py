@@ -81,5 +81,13 @@ class Table(Generic[Record]):
             record.model_dump_json(),
         )
 
+    def put_all(self, records: dict[str, Record]) -> None:
+        self._store.execute("BEGIN IMMEDIATE")
+        try:
+            for key, record in records.items():
+                self.put(key, record)
+        finally:
+            self._store.execute("COMMIT")
+
     def delete(self, key: str) -> None:
         self._store.execute("DELETE FROM records WHERE kind = ? AND key = ?", self._kind, key)

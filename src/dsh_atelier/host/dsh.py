@@ -1,27 +1,81 @@
 """What a feature can ask of the running DSH and its pages."""
 
-from pydantic import TypeAdapter
+import uuid
+from pathlib import Path
 
-from dsh_atelier.base.conversation import Conversation
-from dsh_atelier.base.errors import NotFoundError
+from pydantic import BaseModel, TypeAdapter
+
+from dsh_atelier.base.conversation import Conversation, Listed, Preset
+from dsh_atelier.base.errors import AtelierError, NotFoundError
 from dsh_atelier.base.setup import Setup
-from dsh_atelier.base.store import Store
+from dsh_atelier.base.store import Store, Table
+from dsh_atelier.base.text import Language
 from dsh_atelier.host.setups import save_setup
 from dsh_atelier.host.wire import Wire
 
 _CONVERSATION = TypeAdapter(Conversation)
 
 
+class _Page(BaseModel):
+    language: Language
+
+
 class Dsh:
     def __init__(self, wire: Wire, store: Store) -> None:
         self._wire = wire
+        self._page = Table(store, "page", _Page)
         self.store = store
+
+    @property
+    def language(self) -> Language:
+        """That of the page last opened, for text that DSH shows as it is."""
+        try:
+            page = self._page.get("last")
+        except (AtelierError, OSError):
+            return "en"
+        return page.language if page else "en"
+
+    @language.setter
+    def language(self, language: Language) -> None:
+        self._page.put("last", _Page(language=language))
 
     async def conversation(self, conversation: str) -> Conversation:
         facts = await self._wire.request("conversation", id=conversation)
         if facts is None:
             raise NotFoundError(f"There is no conversation {conversation}.", f"对话 {conversation} 不存在。")
         return _CONVERSATION.validate_python(facts)
+
+    async def conversations(self) -> list[Listed]:
+        return TypeAdapter(list[Listed]).validate_python(await self._wire.request("list"))
+
+    async def restrictions(self) -> dict[str, bool]:
+        """For each conversation that is awake, whether it is restricted."""
+        return dict(await self._wire.request("restrictions"))
+
+    async def presets(self) -> list[Preset]:
+        return [Preset(**preset) for preset in await self._wire.request("presets")]
+
+    @staticmethod
+    def new_id() -> str:
+        """For a conversation that is to have its setup before it starts."""
+        return f"session-{uuid.uuid4()}"
+
+    async def start(
+        self,
+        conversation: str,
+        workspace: Path,
+        preset: str,
+        *,
+        title: str | None = None,
+        history: str | None = None,
+    ) -> None:
+        """Create and save a conversation, as a copy of `history` if given. `title` names a new workspace."""
+        await self._wire.request(
+            "start", id=conversation, workspace=workspace, preset=preset, title=title, history=history
+        )
+
+    async def archive(self, conversation: str) -> None:
+        await self._wire.request("archive", id=conversation)
 
     def set_setup(self, conversation: str, feature: str, setup: Setup) -> None:
         """Takes effect between turns, and lasts with or without the sidecar."""

@@ -15,7 +15,7 @@ from dsh_atelier.base.text import Text
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 CommandHandler = Callable[[Conversation, str], Awaitable[Text]]
 Hook = Callable[[Conversation], Awaitable[None]]
-HookName = Literal["forked", "turn_starting", "turn_ended"]
+HookName = Literal["forked", "turn_starting", "turn_ended", "retitled"]
 
 _ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
@@ -24,6 +24,7 @@ _ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)
 class Route:
     handler: Callable[..., Awaitable[Any]]
     max_bytes: int
+    alias: str | None
 
     @cached_property
     def body(self) -> type[BaseModel]:
@@ -58,11 +59,16 @@ class Plugin:
         """Run in the background whenever the sidecar starts."""
         self.start_jobs.append(job)
 
-    def route(self, name: str, max_bytes: int = 16_384) -> Callable[[Handler], Handler]:
-        """Serve `POST /api/atelier/<plugin>/<name>`. The JSON body holds the handler's arguments."""
+    def route(
+        self, name: str, max_bytes: int = 16_384, alias: str | None = None
+    ) -> Callable[[Handler], Handler]:
+        """Serve `POST /api/atelier/<plugin>/<name>`. The JSON body holds the handler's arguments.
+
+        An alias, such as `GET /old/path`, serves it there too.
+        """
 
         def register(handler: Handler) -> Handler:
-            self.routes[f"{self.name}/{name}"] = Route(handler, max_bytes)
+            self.routes[f"{self.name}/{name}"] = Route(handler, max_bytes, alias)
             return handler
 
         return register

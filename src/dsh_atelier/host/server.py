@@ -6,11 +6,9 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
-from pydantic import BaseModel
-
 from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
 from dsh_atelier.base.paths import write_atomically
-from dsh_atelier.base.store import Table
+from dsh_atelier.base.presence import Presence
 from dsh_atelier.base.text import Language
 from dsh_atelier.host.drafts import Drafts
 from dsh_atelier.host.dsh import Dsh
@@ -20,16 +18,11 @@ from dsh_atelier.host.wire import Wire
 log = logging.getLogger(__name__)
 
 
-class _Page(BaseModel):
-    language: Language
-
-
 class Server:
     def __init__(self, wire: Wire, dsh: Dsh, features: list[Plugin]) -> None:
         self._wire = wire
         self._dsh = dsh
         self._drafts = Drafts(dsh)
-        self._page = Table(dsh.store, "page", _Page)
         self._settings = {feature.name: feature.settings for feature in features if feature.settings}
 
         settings = Plugin("settings")
@@ -51,15 +44,19 @@ class Server:
                     "route": self._route,
                     "command": self._command,
                     "hook": self._hook,
+                    "presence": self._presence,
                     "unsent": self._drafts.keep,
                 }
             ),
         )
 
     def _declare(self) -> None:
-        language = self._language()
+        language = self._dsh.language
         declarations = {
-            "routes": [{"name": name, "maxBytes": route.max_bytes} for name, route in self._routes.items()],
+            "routes": [
+                {"name": name, "maxBytes": route.max_bytes, "alias": route.alias}
+                for name, route in self._routes.items()
+            ],
             "commands": [
                 {"name": name, "description": command.description.in_language(language), "hint": command.hint}
                 for name, command in self._commands.items()
@@ -71,16 +68,11 @@ class Server:
         except OSError as error:
             log.warning("Cannot save the declarations for the next start: %s", error)
 
-    def _language(self) -> Language:
-        """DSH shows a command's text as it is, so it is written in the language of the page last opened."""
-        try:
-            page = self._page.get("last")
-        except (AtelierError, OSError):
-            return "en"
-        return page.language if page else "en"
-
     async def _ping(self) -> None:
         """Answering shows the adapter that we are busy, not hung."""
+
+    async def _presence(self, busy: list[dict[str, Any]], host: int) -> None:
+        Presence(self._dsh.store).record(busy, host)
 
     async def _route(self, name: str, body: str) -> Any:
         route = self._routes[name]
@@ -93,8 +85,8 @@ class Server:
         try:
             reply = await self._commands[name].handler(await self._dsh.conversation(conversation), argument)
         except (AtelierError, OSError) as error:
-            return {"kind": "error", "text": explain(error).in_language(self._language())}
-        return {"kind": "success", "text": reply.in_language(self._language())}
+            return {"kind": "error", "text": explain(error).in_language(self._dsh.language)}
+        return {"kind": "success", "text": reply.in_language(self._dsh.language)}
 
     async def _hook(self, name: HookName, conversation: str) -> None:
         facts = await self._dsh.conversation(conversation)
@@ -117,8 +109,8 @@ class Server:
                 self._dsh.refresh(route)
 
     async def _set_language(self, language: Language) -> None:
-        if language != self._language():
-            self._page.put("last", _Page(language=language))
+        if language != self._dsh.language:
+            self._dsh.language = language
             self._declare()
 
 

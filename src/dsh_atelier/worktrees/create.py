@@ -7,9 +7,9 @@ import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
+from dsh_atelier.base import files
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees import files
 from dsh_atelier.worktrees.carry import carry, read_work
 from dsh_atelier.worktrees.git import GitError, git, try_git
 from dsh_atelier.worktrees.names import first_free, folder_name

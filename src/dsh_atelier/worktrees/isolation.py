@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.sandbox import Access, GitDirectory, Rule
@@ -17,8 +18,11 @@ _SHARED_FOLDERS = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
 _OWN_POINTERS = ("commondir", "gitdir", "config.worktree")
 
 
-def local_setup(workspace: Path) -> Setup:
-    return Setup(cwd=workspace)
+def local_setup(conversation: Conversation, home: Home) -> Setup:
+    # A temporary chat's folder is not ours to choose.
+    return (
+        Setup() if conversation.workspace.is_relative_to(home.scratch) else Setup(cwd=conversation.workspace)
+    )
 
 
 def waiting_setup(problem: Text | None) -> Setup:

@@ -68,7 +68,14 @@ class Modes:
     def space(self, binding: Binding) -> Space | None:
         return self.spaces.get(binding.space) if binding.space else None
 
+    def is_offered(self, conversation: Conversation) -> bool:
+        return self.settings.read().enabled and not conversation.workspace.is_relative_to(
+            self.spaces.home.scratch
+        )
+
     def check_available(self, conversation: Conversation) -> None:
+        if conversation.workspace.is_relative_to(self.spaces.home.scratch):
+            raise AtelierError("A temporary chat belongs to no repository.", "临时对话不属于任何仓库。")
         if not self.settings.read().enabled:
             raise AtelierError("Worktree mode is switched off in Settings.", "Worktree 模式已在设置中关闭。")
         if not conversation.can_confine:
@@ -103,7 +110,7 @@ class Modes:
                     )
             # The record first: a crash in between must not leave a chip that claims isolation.
             self.bindings.put(conversation.id, Binding(space=binding.space))
-            self._set_setup(conversation.id, local_setup(conversation.workspace))
+            self._set_setup(conversation.id, local_setup(conversation, self.spaces.home))
             self._changed(conversation.id)
 
     async def before_turn(self, conversation: Conversation) -> None:

@@ -39,7 +39,7 @@ async def read_state(modes: Modes, conversation: Conversation) -> State:
     binding = modes.binding(conversation.id)
     progress = modes.progress.get(conversation.id)
     state = State(
-        enabled=modes.settings.read().enabled,
+        enabled=modes.is_offered(conversation),
         # While a space is being made, the record already says what a crash would leave.
         mode="armed" if progress and binding.mode == "failed" else binding.mode,
         request=binding.request,

@@ -4,8 +4,9 @@
  * @param {Host.Context} ctx
  * @param {string} id
  * @param {boolean} canConfine
+ * @param {import('./tools.js').ToolLimits} toolLimits
  */
-export async function describeConversation(ctx, id, canConfine) {
+export async function describeConversation(ctx, id, canConfine, toolLimits) {
   const agent = ctx.agents.get(id) ?? (await ctx.get('sessionController')?.resolveAgent(id))?.agent
   // A subagent has no setup of its own to choose.
   if (!agent || agent.session.header.origin === 'subagent') return null
@@ -19,6 +20,9 @@ export async function describeConversation(ctx, id, canConfine) {
     running: agent.status === 'running',
     processes: liveProcesses(ctx, agent),
     can_confine: canConfine,
+    title: ctx.get('sessionProjections')?.stateOf(agent.session, 'title') ?? null,
+    preset: ctx.get('agentPresets')?.composedPreset(agent.ctx) ?? null,
+    restricted: Boolean(toolLimits.closedList(agent)),
   }
 }
 

@@ -1,31 +1,51 @@
 /** Runs in DSH. Knows no feature: it relays to the sidecar and enforces each conversation's setup. */
 import { readFileSync } from 'node:fs'
+import { registerAlias } from './aliases.js'
 import { serveClient } from './assets.js'
 import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
+import { reportPresence } from './presence.js'
+import { holdPresets } from './presets.js'
 import { registerRoute } from './routes.js'
 import { wrapSandbox } from './sandbox.js'
 import { Setups } from './setups.js'
 import { Sidecar } from './sidecar.js'
+import { ToolLimits } from './tools.js'
 import { followTurns } from './turns.js'
+import { Workspaces } from './workspaces.js'
 
 export const name = 'dsh-atelier'
 export const inject = ['agents', 'sessions', 'systemPrompt', 'tools', 'workingDirectory']
 
-/** @param {Host.Context} ctx */
-export function apply(ctx) {
+/**
+ * @param {Host.Context} ctx
+ * @param {Atelier.Config} config
+ */
+export function apply(ctx, config) {
   const homePath = ctx.get('dshHomePath')
-  const setups = new Setups(ctx, homePath)
+  const setups = new Setups(ctx, config.managedFolders)
   const canConfine = wrapSandbox(ctx, setups)
+  const toolLimits = new ToolLimits(ctx, setups, config.closedPresets)
+  const workspaces = new Workspaces(ctx)
   const sidecar = new Sidecar(homePath(), {
-    conversation: ({ id }) => describeConversation(ctx, id, canConfine()),
+    conversation: ({ id }) => describeConversation(ctx, id, canConfine(), toolLimits),
+    restrictions: async () =>
+      Object.fromEntries(
+        ctx.agents.list().map((agent) => [agent.session.id, Boolean(toolLimits.closedList(agent))]),
+      ),
+    start: (request) => workspaces.start(request),
+    archive: (request) => workspaces.archive(request),
+    list: () => workspaces.list(),
+    presets: () => workspaces.presets(),
   })
   ctx.effect(() => () => sidecar.stop())
 
   guardPaths(ctx, setups)
+  holdPresets(ctx, setups)
   followTurns(ctx, setups, sidecar)
+  reportPresence(ctx, setups, sidecar)
   ctx.systemPrompt.context({
     name: 'dsh-atelier:setup',
     order: 118,
@@ -62,6 +82,9 @@ export function apply(ctx) {
     follow(scope, () => declarations.routes.map((route) => registerRoute(scope, sidecar, route)))
     serveEvents(scope, sidecar)
     serveClient(scope)
+  })
+  ctx.inject(['connection', 'webServer'], (scope) => {
+    follow(scope, () => declarations.routes.flatMap((route) => registerAlias(scope, sidecar, route)))
   })
   sidecar.start()
 }

@@ -3,21 +3,35 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { isWithin, realPath } from './paths.js'
 
-/**
- * For a conversation that ought to have a setup and has none.
- * @type {Atelier.SetupFile}
- */
-const LOCKED = {
+/** @type {Atelier.SetupFile} */
+const EMPTY = {
+  parts: {},
   setup: {
     cwd: null,
     root: null,
-    read_only: true,
+    read_only: false,
     protected: [],
-    context: 'This conversation has no record of where it may write, so every file is read-only for now.',
-    hooks: true,
+    preset: null,
+    open_preset: false,
+    context: '',
+    hooks: false,
   },
   bubblewrap: [],
   seatbelt: '',
+}
+
+/**
+ * For a conversation that ought to have been given a setup and was not.
+ * @param {Atelier.SetupFile} file
+ * @param {string} [preset]
+ * @returns {Atelier.SetupFile}
+ */
+function locked(file, preset) {
+  const context = 'This conversation has no record of where it may write, so every file is read-only for now.'
+  return {
+    ...file,
+    setup: { ...file.setup, read_only: true, hooks: true, context, ...(preset && { preset }) },
+  }
 }
 
 export class Setups {
@@ -25,16 +39,16 @@ export class Setups {
   #held = new Map()
   #ctx
   #homePath
-  #managedFolders
+  #folders
 
   /**
    * @param {Host.Context} ctx
-   * @param {(...segments: string[]) => string} homePath
+   * @param {Atelier.Config['managedFolders']} folders
    */
-  constructor(ctx, homePath) {
+  constructor(ctx, folders) {
     this.#ctx = ctx
-    this.#homePath = homePath
-    this.#managedFolders = ['Worktrees', 'scratch'].map((name) => realPath(homePath(name)))
+    this.#homePath = ctx.get('dshHomePath')
+    this.#folders = folders.map((folder) => ({ ...folder, path: realPath(this.#homePath(folder.name)) }))
   }
 
   /**
@@ -42,12 +56,15 @@ export class Setups {
    * @returns {Atelier.SetupFile | undefined}
    */
   of(session) {
-    const { origin, parentSession } = session.header
+    const { origin, parentSession, cwd: workspace } = session.header
     if (origin === 'subagent' && parentSession) return this.ofId(parentSession)
     const own = this.#read(session.id)
-    if (own) return own
-    const forkOfConfined = parentSession && this.ofId(parentSession)?.setup.hooks
-    return forkOfConfined || this.isManaged(this.#ctx.workingDirectory.get(session)) ? LOCKED : undefined
+    const unclaimed = this.#folders.filter(({ feature }) => !own?.parts[feature])
+    const home = workspace && unclaimed.find(({ path }) => isWithin(workspace, path))
+    if (home) return locked(own ?? EMPTY, home.preset)
+    const cwd = this.#ctx.workingDirectory.get(session)
+    const forkOfConfined = !own && parentSession && this.ofId(parentSession)?.setup.hooks
+    return forkOfConfined || unclaimed.some(({ path }) => isWithin(cwd, path)) ? locked(own ?? EMPTY) : own
   }
 
   /** @param {string} id */
@@ -66,7 +83,12 @@ export class Setups {
    * @param {string} path
    */
   isManaged(path) {
-    return this.#managedFolders.some((folder) => isWithin(path, folder))
+    return this.#folders.some((folder) => isWithin(path, folder.path))
+  }
+
+  /** @param {string} workspace */
+  presetIn(workspace) {
+    return this.#folders.find(({ path }) => isWithin(workspace, path))?.preset
   }
 
   /**
@@ -94,8 +116,8 @@ export class Setups {
 function load(file) {
   try {
     const loaded = JSON.parse(readFileSync(file, 'utf8'))
-    return Array.isArray(loaded.setup.protected) ? loaded : LOCKED
+    return loaded.parts && Array.isArray(loaded.setup.protected) ? loaded : locked(EMPTY)
   } catch (error) {
-    return /** @type {NodeJS.ErrnoException} */ (error).code === 'ENOENT' ? undefined : LOCKED
+    return /** @type {NodeJS.ErrnoException} */ (error).code === 'ENOENT' ? undefined : locked(EMPTY)
   }
 }

@@ -183,7 +183,7 @@ export class Sidecar extends EventEmitter {
       .then(this.#methods[method])
       .then(
         (result) => ({ result }),
-        (error) => ({ error: { code: 500, message: String(error) } }),
+        (error) => ({ error: { code: 500, message: String(error?.message ?? error) } }),
       )
     if (asker === this.#child) this.#send({ id, ...reply })
   }

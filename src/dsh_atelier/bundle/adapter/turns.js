@@ -78,7 +78,9 @@ export function followTurns(ctx, setups, sidecar) {
     if (agent?.status === 'idle') takeUpSetup(agent)
   })
 
-  ctx.on('agent/created', async ({ agent: { session } }) => {
+  ctx.on('agent/created', async ({ agent }) => {
+    const { session } = agent
+    takeUpSetup(agent)
     if (!setups.isUndecidedFork(session)) return
     const decided = hook('forked', session)
     // A fork of an ordinary conversation never waits for the sidecar.
@@ -102,6 +104,7 @@ export function followTurns(ctx, setups, sidecar) {
   )
 
   ctx.on('session/event', (session, event) => {
+    if (event.type === 'session/title' && wantsHooks(session)) void hook('retitled', session)
     if (event.type !== 'turn/end') return
     if (wantsHooks(session)) void hook('turn_ended', session)
     // A session takes no new event while it is announcing one.

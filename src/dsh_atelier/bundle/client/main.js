@@ -6,6 +6,7 @@ import { addStyles } from './shared/mount.js'
 const PARTS = {
   drafts: () => import('./shared/drafts.js'),
   settings: () => import('./settings/index.js'),
+  tempchat: () => import('./tempchat/index.js'),
   worktrees: () => import('./worktrees/index.js'),
 }
 

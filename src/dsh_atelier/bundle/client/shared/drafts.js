@@ -11,7 +11,7 @@ export function apply(ctx) {
 
 /** @param {Page.SessionProps} props */
 function RestoreDraft({ sessionId, useSession, useInput, inputActions }) {
-  const unsent = useQuery('drafts/unsent', sessionId).data?.text
+  const unsent = useQuery('drafts/unsent', { conversation: sessionId }).data?.text
   // DSH may still put the message back itself, with its attachments.
   const settled = useSession((session) => !session.running && session.pendingSubmissions.length === 0)
   const draft = useInput((input) => input.draft)

@@ -13,6 +13,8 @@ export const html = /** @type {Page.Html} */ (htm.bind(React.createElement))
 /** @type {Page.Primitives} */
 export const {
   Button,
+  Checkbox,
+  Modal,
   Input,
   Menu,
   MenuSurface,
@@ -30,6 +32,9 @@ export const {
   IconDownloadOutlineRegular: DownloadIcon,
   IconFolderOpenOutlineRegular: FolderIcon,
   IconGlobeOutlineRegular: GlobeIcon,
+  IconNewChatOutlineRegular: ChatIcon,
+  IconRefreshOutlineRegular: RefreshIcon,
+  PermissionIconReadOnlyRegular: ShieldIcon,
   IconPlusOutlineRegular: PlusIcon,
   IconWarningOutlineRegular: WarningIcon,
   IconWorkspaceTreeOutlineRegular: WorktreeIcon,

@@ -1,14 +1,18 @@
 /** Putting things on the page, to be removed with the plugin. */
+import { html } from './dsh.js'
 
 /**
+ * The component also gets `ctx`, and starts afresh for each conversation.
  * @param {Page.Context} ctx
  * @param {string} slot
- * @param {{id: string, order?: number, label?: () => string}} options
+ * @param {{id: string, key?: string, order?: number, label?: () => string, children?: object}} options
  * @param {React.ComponentType<any>} component
  */
 export function fillSlot(ctx, slot, options, component) {
+  /** @param {{sessionId?: string}} props */
+  const entry = (props) => html`<${component} key=${props.sessionId} ctx=${ctx} ...${props} />`
   ctx.slots.inject(slot, () =>
-    ctx.slots.register({ ...options, name: slot, id: `atelier-${options.id}` }, component),
+    ctx.slots.register({ ...options, name: slot, id: `atelier-${options.id}` }, entry),
   )
 }
 

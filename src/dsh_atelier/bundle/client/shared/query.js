@@ -18,11 +18,11 @@ class Query {
 
   /**
    * @param {string} route
-   * @param {string | undefined} conversation
+   * @param {{conversation?: string}} body
    */
-  constructor(route, conversation) {
+  constructor(route, body) {
     this.route = route
-    this.conversation = conversation
+    this.body = body
   }
 
   /** One request at a time, so that a burst of changes costs two and answers never cross. */
@@ -32,7 +32,7 @@ class Query {
     this.#asking = true
     while (this.#outdated) {
       this.#outdated = false
-      this.answer = await call(this.route, { conversation: this.conversation }).then(
+      this.answer = await call(this.route, this.body).then(
         (data) => ({ data }),
         (failure) => ({ data: this.answer.data, failure }),
       )
@@ -49,7 +49,7 @@ const LOADING = {}
 /** @param {Atelier.Refresh} event */
 export function refresh({ route, conversation }) {
   for (const query of queries.values()) {
-    if ((!route || route === query.route) && (!conversation || conversation === query.conversation)) {
+    if ((!route || route === query.route) && (!conversation || conversation === query.body.conversation)) {
       void query.ask()
     }
   }
@@ -58,14 +58,15 @@ export function refresh({ route, conversation }) {
 /**
  * @template {keyof Atelier.Answers} Route
  * @param {Route} route
- * @param {string} [conversation]
+ * @param {object} [body]
  * @returns {Answer<Atelier.Answers[Route]>}
  */
-export function useQuery(route, conversation) {
-  const key = `${route} ${conversation}`
+export function useQuery(route, body = {}) {
+  const key = JSON.stringify([route, body])
   const subscribe = React.useCallback(
     (/** @type {() => void} */ listener) => {
-      const query = queries.get(key) ?? new Query(route, conversation)
+      const [route, body] = JSON.parse(key)
+      const query = queries.get(key) ?? new Query(route, body)
       if (query.listeners.size === 0) void query.ask()
       queries.set(key, query)
       query.listeners.add(listener)
@@ -74,7 +75,7 @@ export function useQuery(route, conversation) {
         if (query.listeners.size === 0) queries.delete(key)
       }
     },
-    [key, route, conversation],
+    [key],
   )
   return React.useSyncExternalStore(subscribe, () => queries.get(key)?.answer ?? LOADING)
 }

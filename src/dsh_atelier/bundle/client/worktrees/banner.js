@@ -17,7 +17,7 @@ const button = (label, onClick, variant = 'ghost') =>
 /** @param {Page.SessionProps} props */
 export function Banner({ ctx, sessionId, useSession }) {
   useLanguage()
-  const { data: state, failure } = useQuery('worktrees/state', sessionId)
+  const { data: state, failure } = useQuery('worktrees/state', { conversation: sessionId })
   const running = useSession((session) => session.running)
   const action = useAction(sessionId)
   if (!state || state.mode === 'local') return null

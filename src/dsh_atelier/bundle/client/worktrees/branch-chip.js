@@ -58,9 +58,9 @@ function usePull(conversation) {
 
 /** @param {Props & {anchor: React.RefObject<HTMLElement>, pull: ReturnType<typeof usePull>, onClose: () => void}} props */
 function BranchMenu({ conversation, state, choosing, anchor, pull, onClose }) {
-  const { data: branches, failure } = useQuery('worktrees/branches', conversation)
-  const dirty = useQuery('worktrees/dirty', conversation).data
-  const progress = useQuery('worktrees/pull-progress', conversation).data
+  const { data: branches, failure } = useQuery('worktrees/branches', { conversation })
+  const dirty = useQuery('worktrees/dirty', { conversation }).data
+  const progress = useQuery('worktrees/pull-progress', { conversation }).data
   const [query, setQuery] = React.useState('')
   const [naming, setNaming] = React.useState(false)
   const name = query.trim()

@@ -10,7 +10,7 @@ import { words } from './words.js'
  */
 export function useMode({ sessionId, useSessions }) {
   useLanguage()
-  const { data: state, failure } = useQuery('worktrees/state', sessionId)
+  const { data: state, failure } = useQuery('worktrees/state', { conversation: sessionId })
   const fullAccess = useSessions(
     ({ byId }) => byId[sessionId]?.projectionValues?.permissions?.currentValue === 'danger-full-access',
   )

@@ -1,5 +1,6 @@
 """File operations that never follow a link."""
 
+import contextlib
 import os
 import shutil
 import stat
@@ -46,3 +47,22 @@ def remove_empty_parents(top: Path, relative: Path) -> None:
             (top / parent).rmdir()
         except OSError:
             return
+
+
+def size_of(folder: Path) -> int:
+    """The bytes of the files below a folder. What cannot be read, or goes meanwhile, counts as nothing."""
+    total, waiting = 0, [str(folder)]
+    while waiting:
+        with contextlib.suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if is_real_folder(entry):
+                    waiting.append(entry.path)
+                else:
+                    total += entry.stat(follow_symlinks=False).st_size
+    return total
+
+
+def is_real_folder(entry: os.DirEntry[str]) -> bool:
+    # On Windows a junction is a folder and no symlink, yet leads elsewhere.
+    junction = os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", False)
+    return entry.is_dir(follow_symlinks=False) and not junction

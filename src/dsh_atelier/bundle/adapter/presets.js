@@ -1,0 +1,29 @@
+/** Keeps a conversation on the preset that its setup or its folder names. */
+import { wrapMethod } from './wrap.js'
+
+/**
+ * Should this fail, the conversation's tools are limited all the same.
+ * @param {Host.Context} ctx
+ * @param {import('./setups.js').Setups} setups
+ */
+export function holdPresets(ctx, setups) {
+  /**
+   * DSH starts or reuses a blank conversation under its default preset, and one cannot be swapped while it mounts.
+   * @param {Function} original
+   * @param {{sessionId?: string, workspaceId?: string, cwd?: string}} request
+   */
+  function create(original, request) {
+    const { sessionId, workspaceId, cwd } = request
+    const workspace = workspaceId ? ctx.get('workspaceRegistry')?.get(workspaceId)?.path : cwd
+    const agentPreset =
+      (sessionId && setups.ofId(sessionId)?.setup.preset) || (workspace && setups.presetIn(workspace))
+    return original(agentPreset ? { ...request, agentPreset } : request)
+  }
+  wrapMethod(ctx, 'sessionController', 'create', create)
+
+  ctx.on('agent-preset/selected', (id, selected) => {
+    const agent = ctx.agents.get(id)
+    const wanted = agent && setups.of(agent.session)?.setup.preset
+    if (wanted && wanted !== selected) ctx.get('agentPresets')?.select(agent, wanted).catch(console.error)
+  })
+}

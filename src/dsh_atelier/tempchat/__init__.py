@@ -1,0 +1,1 @@
+"""Conversations that belong to no project."""
