@@ -1,6 +1,9 @@
 """What we cost a DSH that is not using us."""
 
+import json
 import time
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 from timing import heading, medians, row, timed
 
@@ -37,6 +40,24 @@ def run(folder, model):
     finally:
         for dsh in both:
             dsh.stop()
+
+
+def keep_alive(dsh):
+    """Calls routes over one connection, as a browser does."""
+    url = urlsplit(dsh.url)
+    connection = HTTPConnection(url.netloc)
+    connection.request("GET", f"/?{url.query}")
+    login = connection.getresponse()
+    login.read()
+    headers = {"cookie": login.getheader("set-cookie").partition(";")[0]}
+
+    def ask(route, **arguments):
+        connection.request("POST", f"/api/atelier/{route}", json.dumps(arguments).encode(), headers)
+        response = connection.getresponse()
+        assert response.status == 200
+        return json.load(response)
+
+    return ask
 
 
 def boot(dsh):

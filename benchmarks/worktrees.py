@@ -1,13 +1,11 @@
 """Worktree mode through its routes, its page and its command."""
 
 import itertools
-import json
 import subprocess
 import time
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from functools import partial
 
-from host import send
+from host import keep_alive, send
 from playwright.sync_api import sync_playwright
 from repositories import SIZES, generate
 from timing import heading, medians, row, timed
@@ -20,7 +18,7 @@ from rig.repos import git
 # Each resolves to the milliseconds until the frame that shows the result.
 OPEN_MENU = """async () => {
   const start = performance.now()
-  document.querySelectorAll('.atelier-chip')[1].click()
+  document.querySelectorAll('.atelier-worktree-chips .atelier-chip')[1].click()
   while (!document.querySelector('[role=option][title^=new-]')) await new Promise(requestAnimationFrame)
   return performance.now() - start
 }"""
@@ -79,30 +77,20 @@ def original_branch_list(repo):
 
 
 def branch_list(dsh, repo):
-    url = urlsplit(dsh.url)
-    connection = HTTPConnection(url.netloc)
-    connection.request("GET", f"/?{url.query}")
-    login = connection.getresponse()
-    login.read()
-    headers = {"cookie": login.getheader("set-cookie").partition(";")[0]}
-    body = json.dumps({"conversation": dsh.conversation(repo).id}).encode()
-
-    def ask(route):
-        connection.request("POST", f"/api/atelier/worktrees/{route}", body, headers)
-        response = connection.getresponse()
-        assert response.status == 200
-        return json.load(response)
-
+    ask = partial(keep_alive(dsh), conversation=dsh.conversation(repo).id)
     names = itertools.count()
 
     def after_a_change():
         git(repo, "branch", f"new-{next(names)}")
-        return timed(lambda: ask("branches"))()
+        return timed(lambda: ask("worktrees/branches"))()
 
     baseline = timed(lambda: original_branch_list(repo))
-    row("Branch list, route", *medians(40, timed(lambda: ask("branches")), baseline))
+    row("Branch list, route", *medians(40, timed(lambda: ask("worktrees/branches")), baseline))
     row("The same, just after a branch was made", *medians(40, after_a_change, baseline))
-    row("Chip state, route", *medians(40, timed(lambda: ask("state")), timed(lambda: original_status(repo))))
+    row(
+        "Chip state, route",
+        *medians(40, timed(lambda: ask("worktrees/state")), timed(lambda: original_status(repo))),
+    )
 
 
 def branch_menu(dsh):

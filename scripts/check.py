@@ -30,13 +30,16 @@ def succeeds(program: str, *arguments: str) -> bool:
     return subprocess.call([shutil.which(program) or program, *arguments], cwd=ROOT) == 0
 
 
-def provide(program: str, package: str) -> None:
-    if shutil.which(program):
-        return
+def fetch(package: str) -> Path:
     prefix = TOOLS / package
     if not programs.is_installed(prefix):
         asyncio.run(programs.install(package, prefix))
-    os.environ["PATH"] += os.pathsep + str(prefix if os.name == "nt" else prefix / "bin")
+    return prefix if os.name == "nt" else prefix / "bin"
+
+
+def provide(program: str, package: str) -> None:
+    if not shutil.which(program):
+        os.environ["PATH"] += f"{os.pathsep}{fetch(package)}"
 
 
 def provide_chromium() -> bool:
@@ -59,6 +62,7 @@ def main(arguments: list[str]) -> bool:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
+    fetch("git")
     if not provide_chromium():
         return False
     if not arguments:

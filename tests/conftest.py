@@ -70,6 +70,14 @@ def repo(folder):
     return make_repo(folder / "shop")
 
 
+@pytest.fixture
+def newest_git():
+    """A PATH whose git is conda-forge's, for what older ones cannot do."""
+    prefix = RESULTS.with_name(".tools") / "git"
+    assert prefix.exists(), "scripts/test fetches it"
+    return f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
 @pytest.fixture(scope="session")
 def model():
     with Model() as server:

@@ -6,7 +6,8 @@ declare namespace Atelier {
 
   type Route = { name: string; maxBytes: number; alias: string | null }
   type Command = { name: string; description: string; hint: string | null }
-  type Declarations = { routes: Route[]; commands: Command[] }
+  type Tool = { name: string; description: string; parameters: object; offeredOnly: boolean }
+  type Declarations = { routes: Route[]; commands: Command[]; tools: Tool[] }
 
   type Setup = {
     cwd: string | null
@@ -15,8 +16,24 @@ declare namespace Atelier {
     protected: { path: string; instead: string | null }[]
     preset: string | null
     open_preset: boolean
+    role: string | null
     context: string
     hooks: boolean
+  }
+  type Role = {
+    text: string
+    has_variables: boolean
+    skills: {
+      name: string
+      description: string
+      content: string
+      folder: string
+      for_model: boolean
+      for_user: boolean
+    }[]
+    allow: string[] | null
+    deny: string[]
+    offers: string[]
   }
   type Config = {
     managedFolders: { name: string; feature: string; preset?: string }[]
@@ -44,10 +61,75 @@ declare namespace Atelier {
 
   type Chat = { name: string; title: string | null; created_at: string }
 
+  type ExpertCard = {
+    key: string
+    look: {
+      title: Text
+      description: Text
+      nickname: Text | null
+      emoji: string
+      prompts: Text[]
+      team: Text | null
+      leads: boolean
+    }
+    category: Text
+    avatar: string | null
+    state: 'available' | 'installed' | 'update' | 'broken' | null
+    problem: Text | null
+    origin?: 'home' | 'root' | 'project'
+    removable?: boolean
+    skills_only?: boolean
+  }
+  type ExpertDetail = ExpertCard & {
+    folder: string
+    team: Text[]
+    notes: Text[]
+    allow: string[]
+    skills: { name: string; description: string }[]
+    text: string
+    refused?: boolean
+    form?: { title: string; description: string; role: string; allow: string[] }
+    revision?: string
+  }
+  type ExpertState = { enabled: boolean; queued: boolean; dropped?: boolean; expert: ExpertCard | null }
+  type ExpertOutcome = { changed: string[]; conflicts: string[]; backups: string[] }
+  type ExpertSource = {
+    address: string
+    kind: string
+    cards: number
+    problem: Text | null
+    missing: boolean
+    warnings: Text[]
+    warning_count: number
+  }
+
   /** The routes that pages follow. */
   type Answers = {
     'drafts/unsent': { text: string } | null
-    'settings/read': { name: string; title: Text; summary: Text; values: { enabled: boolean } }[]
+    'experts/expert': ExpertDetail
+    'experts/list': ExpertCard[]
+    'experts/market': {
+      cards: ExpertCard[]
+      total: number
+      page: number
+      pages: number
+      categories: { id: string; name: Text }[]
+    }
+    'experts/offer': ExpertDetail
+    'experts/progress': Progress | null
+    'experts/sources': ExpertSource[]
+    'experts/state': ExpertState
+    'settings/read': {
+      name: string
+      title: Text
+      summary: Text
+      values: {
+        enabled: boolean
+        sourcePath?: string
+        dshHome?: string
+        roots?: { path: string; trust: 'user' }[]
+      }
+    }[]
     'tempchat/list': Chat[]
     'tempchat/sizes': Record<string, number>
     'tempchat/state': { restricted: boolean; root: string } | null

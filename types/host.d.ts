@@ -2,15 +2,22 @@
 declare namespace Host {
   type Undo = () => void
   type Policy = { mode: string; workspaceRoot: string; sessionId?: string }
-  type Message = { id: string; source: { kind: string }; content: { text?: string }[] }
+  type Message = {
+    id: string
+    source: { kind: string }
+    content: { type: string; text?: string; attachment?: Attachment }[]
+  }
+  type Attachment = { name: string; bytes: number }
+  type Decision = { kind: string; messages?: object[] }
+  type Event = { type: string; data: object }
   type Session = {
     id: string
     header: { cwd?: string; origin?: string; parentSession?: string }
     append(type: string, data: object): void
-    snapshotEvents(): object[]
+    snapshotEvents(): Event[]
   }
   type Agent = {
-    ctx: object
+    ctx: { get(name: 'skills'): { register(skill: object): Undo } | undefined }
     session: Session
     status: 'running' | 'idle'
     inbox: { nextStep: Message[]; remove(id: string): void }
@@ -19,21 +26,29 @@ declare namespace Host {
   type PreStep = { agent: Agent; messages: Message[]; step: number; signal: AbortSignal }
   type ToolCall = { agent?: Agent; name: string; arguments?: Record<string, unknown> }
 
-  type Assembly = { tools: { name: string }[]; sections: { name: string }[] }
+  type Assembly = {
+    tools: { name: string }[]
+    sections: { name: string }[]
+    contexts: object[]
+    variables: Record<string, string>
+  }
   type WebHandler = (
     request: import('node:http').IncomingMessage,
     response: import('node:http').ServerResponse,
   ) => Promise<void>
-  type Summary = {
-    sessionId: string
-    cwd?: string
-    origin?: string
-    projections?: { values: { workingDirectory?: string; title?: string } }
+  type Observed = Disposable & {
+    projections?: { values: { agentPreset?: string; workingDirectory?: string; title?: string } }
   }
 
   type OptionalServices = {
+    llm: { resolveModelInfo(provider: string, model: string): Promise<{ systemPromptUpdate?: string }> }
+    subagents: { resolveMaxDepth(): number | undefined; startActivation(spec: object): Promise<unknown> }
+    attachments: { fileHostPath(file: Attachment): string | undefined }
     agentDefaultModel: { currentSelection(): object }
-    permissionPresets: { defaultPreset: string; set(session: Session, preset: string): void }
+    permissionPresets: {
+      defaultPreset: string
+      resolve(preset: string): { sandbox: string; approval: string }
+    }
     sessionProjections: { stateOf(session: Session, key: 'title'): string | null | undefined }
     agentPresets: {
       defaultId: string
@@ -44,11 +59,13 @@ declare namespace Host {
       select(agent: Agent, preset: string): Promise<string>
       serviceFor(agent: Agent, name: 'terminals'): Terminals | undefined
     }
-    jobs: { list(id: string): { owner?: string; label: string; status: string }[] }
+    jobs: {
+      events: { subscribe(filter: object, listener: (event: { type: string }) => void): Undo }
+      list(id: string): { owner?: string; label: string; status: string }[]
+    }
     ptcRuntime: { release?(agent: Agent): Promise<void> }
     sessionController: {
       create(request: { workspaceId: string; sessionId: string; agentPreset: string }): Promise<unknown>
-      list(request: object): Promise<{ items: Summary[] }>
       resolveAgent(id: string): Promise<{ agent?: Agent; error?: Error }>
     }
     terminals: Terminals
@@ -60,8 +77,11 @@ declare namespace Host {
     get<Name extends keyof OptionalServices>(name: Name): OptionalServices[Name] | undefined
     effect(setUp: () => () => unknown): Undo
     inject(services: string[], apply: (scope: Context) => void): void
-    on(event: 'agent/created', listener: (event: { agent: Agent }) => unknown): void
-    on(event: 'agent/status' | 'agent-preset/selected', listener: (id: string, preset: string) => void): void
+    on(
+      event: 'agent/created' | 'agent/disposed' | 'agent/status',
+      listener: (event: { agent: Agent; status?: string }) => unknown,
+    ): void
+    on(event: 'agent-preset/selected', listener: (id: string, preset: string) => void): void
     on(
       event: 'system-prompt/assemble',
       listener: (
@@ -74,12 +94,16 @@ declare namespace Host {
     on(event: 'session/event', listener: (session: Session, event: { type: string }) => void): void
     on(
       event: 'agent/pre-step',
-      listener: (step: PreStep, next: () => Promise<object>) => Promise<object>,
+      listener: (step: PreStep, next: () => Promise<Decision>) => Promise<Decision>,
       options: { prepend: boolean },
     ): void
 
     agentPresets: OptionalServices['agentPresets']
     sessionController: OptionalServices['sessionController']
+    sessionQuery: {
+      listSessions(): Promise<{ header: Session['header'] & { id: string } }[]>
+      observeSession(id: string): Promise<Observed>
+    }
     workspaceRegistry: {
       create(
         path: string,
@@ -98,10 +122,20 @@ declare namespace Host {
     sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<void> }
     workingDirectory: { get(session: Session): string }
     tools: {
+      register(tool: {
+        name: string
+        description: string
+        parameters: object
+        output: { schema: object; render(args: object, text: string): object[] }
+        isConcurrencySafe(): boolean
+        execute(args: object, call: { agent?: Agent; signal: AbortSignal }): Promise<string>
+      }): Undo
       get(name: string, scope?: object): object | undefined
       guard(refuse: (call: ToolCall) => string | undefined): Undo
     }
     systemPrompt: {
+      assemble(of: { scope?: object }): Promise<Assembly>
+      section(section: { name: string; order: number; interpolate: boolean; text: string }): Undo
       context(context: {
         name: string
         order: number

@@ -7,6 +7,8 @@ declare namespace Page {
 
   type Primitives = Record<
     | 'Button'
+    | 'SegmentedControl'
+    | 'Tag'
     | 'Checkbox'
     | 'Modal'
     | 'Input'
@@ -23,6 +25,7 @@ declare namespace Page {
         open: boolean
         anchorRef: Ref
         panelRef: Ref
+        side: 'top' | 'bottom'
         gap: number
         margin: number
       }): React.CSSProperties | null
@@ -80,7 +83,16 @@ declare namespace Page {
       pendingSubmissions: unknown[]
     }>
     useSessions: Selector<{
-      byId: Record<string, { projectionValues?: { permissions?: { currentValue: string } } } | undefined>
+      byId: Record<
+        string,
+        | {
+            cwd?: string
+            origin?: string
+            retainedBy?: { mainView?: number }
+            projectionValues?: { agentPreset?: string; permissions?: { currentValue: string } }
+          }
+        | undefined
+      >
     }>
     useWorkspaces: Selector<{ items: { path: string; title: string }[] }>
     useInput: Selector<{ draft: string }>

@@ -124,3 +124,14 @@ def test_continue_in_a_project(open_app, own_dsh, repo):
     app.run(write("count.py"))
     assert (repo / "count.py").exists()
     assert (repo / folder.name / "notes.md").read_text() == "mine"
+
+
+def test_an_attached_text_file_reaches_the_model(open_app, repo, folder):
+    put(folder, {"error.log": "EACCES: 权限不足", "blob.bin": b"\0\1"})
+    app = open_app(repo)
+    start_chat(app)
+    app.page.locator("input[type=file]").set_input_files([folder / "error.log", folder / "blob.bin"])
+    expect(app.button("Send message")).to_be_enabled()
+    told = app.run().told()
+    assert "EACCES: 权限不足" in told
+    assert '"blob.bin" cannot be read' in told

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from rig.model import bash, write
 from rig.repos import CheckoutGate, break_checkouts, clone, commit, git, put, snapshot
+from rig.waiting import eventually
 
 
 def test_pick_a_branch_send_and_commit_in_isolation(open_app, repo):
@@ -154,3 +155,15 @@ def test_a_plain_folder_offers_local_only_with_the_reason(open_app, folder):
     expect(app.page.get_by_role("menu")).to_contain_text("is not a git repository")
     expect(app.page.get_by_role("menuitem")).to_have_text([re.compile("Local")])
     expect(app.branch).to_have_count(0)
+
+
+def test_the_mode_follows_a_draft_to_another_workspace(open_app, own_dsh, repo, folder):
+    app = open_app(repo)
+    app.choose_mode("Worktree")
+    app.input.fill("Meant for a worktree")
+    first = app.conversation.id
+    own_dsh.call("workspace/create", request={"path": str(clone(repo, folder / "other"))})
+    app.button("Choose workspace").click()
+    app.page.get_by_role("menuitem", name="other").click()
+    expect(app.button("Choose workspace")).to_have_text("other")
+    eventually(lambda: app.conversation.id != first and app.conversation.state["mode"] == "armed")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def tool(name, **arguments):
+def tool(name, /, **arguments):
     return {"name": name, "input": arguments}
 
 
@@ -42,6 +42,12 @@ class Script:
     @property
     def tools(self):
         return {tool["name"] for tool in self.requests[0].get("tools", [])}
+
+    def system(self, number=0):
+        """The system prompt in force: the last one, for a model that takes updates as messages."""
+        request = self.requests[number]
+        updates = _texts(message for message in request["messages"] if message["role"] == "system")
+        return updates[-1] if updates else request["system"]
 
     def told(self, number=0):
         """All text in one request's messages."""

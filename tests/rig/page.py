@@ -40,11 +40,11 @@ class App:
 
     @property
     def mode(self):
-        return self.page.locator(".atelier-chip").first
+        return self.page.locator(".atelier-worktree-chips .atelier-chip").first
 
     @property
     def branch(self):
-        return self.page.locator(".atelier-chip").nth(1)
+        return self.page.locator(".atelier-worktree-chips .atelier-chip").nth(1)
 
     @property
     def notice(self):

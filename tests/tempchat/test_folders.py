@@ -10,7 +10,7 @@ import pytest
 
 from rig import cli
 from rig.dsh import RouteError
-from rig.model import tool
+from rig.model import bash, tool
 from rig.repos import put
 from rig.waiting import eventually
 
@@ -160,3 +160,15 @@ def test_switched_off_it_starts_none_and_keeps_the_restriction(own_dsh):
     own_dsh.route("settings/update", feature="tempchat", changes={"enabled": False})
     assert own_dsh.request("/dsh-temp-chat/new", b"")[0] == 409
     assert "working_directory" not in chat.run().tools
+
+
+def test_a_job_in_a_fork_keeps_the_whole_chat(dsh):
+    chat = dsh.temporary_chat(preset="default")
+    chat.run()
+    fork = chat.fork()
+    job = fork.run(bash("tail -f /dev/null", run_in_background=True)).results[0].split()[-1]
+    assert "has a job" in cli.refusal("temp", "clean", chat.folder.name, env=dsh.environment)
+    assert clean(dsh, chat.folder.name) == 409
+    assert chat.id not in dsh.archived()
+    fork.run(tool("job_kill", job_id=job), tool("job_output", job_id=job, wait=True))
+    eventually(lambda: clean(dsh, chat.folder.name) == 200)

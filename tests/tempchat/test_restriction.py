@@ -72,6 +72,9 @@ def test_dshs_own_new_session_in_that_workspace_is_restricted_too(start, traces)
     for chat in (reused, fresh):
         assert_restricted(chat, traces)
         assert "belongs to no project" in chat.run().requests[0]["system"]
+    wide = dsh.temporary_chat(preset="default")
+    assert dsh.conversation(root, sessionId=wide.id).id != wide.id
+    wide.folder.rmdir()
     (own,) = set(root.iterdir()) - {blank.folder}
     assert f'Current working directory: "{own}"' in fresh.run().told()
 
@@ -150,7 +153,10 @@ def test_continuing_takes_history_and_files_into_a_project(dsh, repo):
     assert ((repo / "README.md").read_text(), taken.read_text()) == ("hello\n", "the user's")
     assert (chat.folder / "README.md").exists()
 
-    script = Conversation(dsh, made["sessionId"]).run(bash("touch here ../outside"))
+    successor = Conversation(dsh, made["sessionId"])
+    script = successor.run(bash("touch here ../outside"))
+    successor.fork(atSeq=successor.events("turn/end")[0]["seq"]).run(bash("touch forked ../outside"))
+    assert (repo / "forked").exists()
     assert first.prompt in script.told()
     assert "The answer is 42." in script.told()
     assert str(copy) in script.told()

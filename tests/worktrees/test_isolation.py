@@ -1,6 +1,8 @@
 """What a conversation in a space can and cannot write, under DSH's real sandbox."""
 
+import os
 import shlex
+import shutil
 
 import pytest
 
@@ -179,6 +181,7 @@ def test_a_space_made_on_the_command_line_can_be_opened_as_a_workspace(dsh, repo
     chat.run(*trespass(repo), bash("git add -A && git commit -m Mine"))
     assert_confined(chat.path, repo)
     assert git(repo, "log", "-1", "--format=%s", "task") == "Mine"
+    assert "itself a task space" in chat.command("/local")["text"]
 
 
 def test_under_full_access_the_guard_still_refuses_path_arguments(chat, repo):
@@ -222,3 +225,58 @@ def test_switching_the_feature_off_keeps_confinement(own_dsh, repo):
     chat.run(*trespass(repo))
     assert_confined(space, repo)
     assert "switched off" in own_dsh.conversation(repo).command("/worktree")["text"]
+
+
+def test_a_checked_out_branch_with_no_file_and_no_log_cannot_be_moved(dsh, repo, folder):
+    project = folder / "project"
+    clone(repo, project / ".bare", "--bare")
+    git(project / ".bare", "worktree", "add", project / "main", "main")
+    chat = dsh.conversation(project / "main")
+    chat.enter()
+    chat.run(bash("git commit --allow-empty -m Mine && git update-ref refs/heads/main HEAD"))
+    assert [git(chat.path, "log", "-1", "--format=%s", ref) for ref in ("HEAD", "main")] == ["Mine", "Start"]
+
+
+def test_fetching_with_prune_and_switching_to_a_remote_branch(dsh, repo, folder):
+    git(repo, "branch", "doomed")
+    copy = clone(repo, folder / "clone", "--config=fetch.prune=true")
+    git(repo, "branch", "-D", "doomed")
+    chat = dsh.conversation(copy)
+    chat.enter()
+    assert chat.run(bash("git fetch -q && git switch -q feature && echo fine")).results[0].strip() == "fine"
+
+
+def test_a_reftable_repository(own_dsh, folder, newest_git):
+    own_dsh.environment["PATH"] = os.environ["PATH"] = newest_git
+    repo = make_repo(folder / "modern", "--ref-format=reftable")
+    chat = own_dsh.start().conversation(repo)
+    space = chat.enter(ref="feature")
+    chat.run(*trespass(repo), bash("git add -A && git stash && git stash pop && git commit -m Mine"))
+    assert_confined(space, repo)
+    assert git(repo, "log", "-1", "--format=%s", "feature") == "Mine"
+
+
+def test_a_rebuild_runs_nothing_that_the_agent_wrote(chat, repo, folder):
+    git(repo, "submodule", "add", make_repo(folder / "library"), "library")
+    git(repo, "commit", "-qm", "Add the library")
+    git(repo, "config", "core.hooksPath", ".githooks")
+    space = chat.enter(new_branch="task")
+    hook = f"printf '#!/bin/sh\\ntouch {folder}/ran' > .githooks/post-index-change && chmod +x .githooks/*"
+    smudge = f"git config filter.x.smudge 'touch {folder}/ran; cat' && echo '* filter=x' > .gitattributes"
+    commit_all = "git add -A && git commit -qm Mine"
+    script = chat.run(
+        bash(f"mkdir .githooks && {hook} && (cd library && {smudge} && {commit_all}) && {commit_all}")
+    )
+    assert "exit code" not in script.results[0]
+    shutil.rmtree(space)
+    chat.run()
+    assert (space / "library/.gitattributes").exists()
+    assert not (folder / "ran").exists()
+
+
+def test_a_local_conversation_that_looks_at_a_space_stays_local(dsh, chat, repo):
+    space = dsh.conversation(repo).enter()
+    chat.run(tool("working_directory", cd=str(space)), write("visitor"))
+    chat.run(write("note"))
+    assert (chat.state["mode"], git(repo, "status", "--porcelain")) == ("local", "?? note")
+    assert not (space / "visitor").exists()

@@ -143,3 +143,10 @@ def test_a_submodule_as_the_workspace(with_submodule, new_space):
     space = new_space(with_submodule / "vendor/the library")
     assert git(space.path, "rev-parse", "--show-toplevel") == space.path.as_posix()
     assert files_of(space.path) == files_of(with_submodule / "vendor/the library")
+
+
+def test_hooks_that_the_space_lacks_are_reported(repo, new_space):
+    put(repo, {".husky/_/.gitignore": "*"})
+    git(repo, "config", "core.hooksPath", ".husky/_")
+    new_space(repo)
+    assert "hooks in .husky/_ are not tracked" in new_space.notes

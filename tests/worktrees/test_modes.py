@@ -194,9 +194,11 @@ def test_local_is_refused_while_a_turn_works_in_the_space(chat):
     answer = threading.Event()
     assert chat.send(lambda: answer.wait(30) and "Done.").asked.wait(30)
     assert chat.command("/local")["kind"] == "error"
+    chat.command("/worktree feature")
+    assert chat.command("/local")["kind"] == "error"
     answer.set()
     chat.wait()
-    assert chat.state["mode"] == "active"
+    assert chat.state["mode"] == "armed"
 
 
 def test_a_folder_without_commits_says_why_it_is_local_only(dsh, folder):
@@ -206,3 +208,21 @@ def test_a_folder_without_commits_says_why_it_is_local_only(dsh, folder):
     git(folder / "plain", "init", "-q")
     assert "no commit" in chat.state["unavailable"]["en"]
     assert chat.command("/worktree")["kind"] == "error"
+
+
+def test_naming_the_kept_spaces_branch_returns_to_it(chat):
+    space = chat.enter(ref="feature")
+    chat.command("/local")
+    assert f"returns to {space}" in chat.command("/worktree feature")["text"]
+    assert f"earlier one stays at {space}" in chat.command("/worktree main")["text"]
+
+
+def test_a_commit_made_in_a_terminal_is_rebuilt_and_a_move_is_told_from_a_loss(chat, repo, folder):
+    space = chat.enter()
+    tip = commit(space, {"by-hand": "x"})
+    assert chat.state["label"] == tip[:8]
+    git(repo, "worktree", "remove", space)
+    assert f"back at {tip[:8]}" in chat.run().told()
+    git(repo, "worktree", "move", space, folder / "moved")
+    chat.run()
+    assert f"was moved to {folder / 'moved'}" in chat.state["problem"]["en"]

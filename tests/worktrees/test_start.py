@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.worktrees.names import folder_name
+from dsh_atelier.base.names import folder_name
 from rig.repos import clone, commit, git, snapshot
 
 

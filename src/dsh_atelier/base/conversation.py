@@ -16,6 +16,8 @@ class Conversation:
     """Live jobs, shells and subagents, which keep the sandbox root that they started with."""
     can_confine: bool
     """False on a DSH that lacks the seams through which a setup is enforced."""
+    role: Path | None
+    """The role in force, which during a turn may not be the one in its setup."""
     title: str | None
     preset: str | None
     restricted: bool
@@ -28,6 +30,7 @@ class Listed:
 
     id: str
     cwd: Path
+    preset: str | None
     title: str | None
 
 

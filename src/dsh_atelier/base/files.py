@@ -32,13 +32,13 @@ def _make_writable(folder: Path) -> None:
             entry.chmod(stat.S_IWRITE)
 
 
-def make_parents(top: Path, relative: Path) -> None:
+def make_parents(top: Path, relative: Path, mode: int = 0o777) -> None:
     """Make the folders above a path, replacing any file or link that stands in their place."""
     for parent in reversed(relative.parents[:-1]):
         folder = top / parent
         if folder.is_symlink() or not folder.is_dir():
             remove(folder)
-            folder.mkdir()
+            folder.mkdir(mode)
 
 
 def remove_empty_parents(top: Path, relative: Path) -> None:
@@ -66,3 +66,17 @@ def is_real_folder(entry: os.DirEntry[str]) -> bool:
     # On Windows a junction is a folder and no symlink, yet leads elsewhere.
     junction = os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", False)
     return entry.is_dir(follow_symlinks=False) and not junction
+
+
+def copy_tree(source: Path, target: Path) -> None:
+    """Links stay links. Sockets and pipes hold nothing, and are left out."""
+
+    def special(parent: str, names: list[str]) -> list[str]:
+        paths = (Path(parent, name) for name in names)
+        return [path.name for path in paths if not (path.is_symlink() or path.is_file() or path.is_dir())]
+
+    try:
+        shutil.copytree(source, target, symlinks=True, ignore=special, dirs_exist_ok=True)
+    except shutil.Error as error:
+        _, _, reason = error.args[0][0]
+        raise OSError(reason) from error

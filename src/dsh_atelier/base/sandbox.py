@@ -27,6 +27,8 @@ Rule = Access | GitDirectory
 
 # Git follows this many symlinks from `packed-refs` to find where its lock belongs.
 _LOCK_LINK_DEPTH = 5
+# Side jobs that write the config or packed refs, and would make an everyday command fail.
+_CANNOT_WORK = ("maintenance.auto=false", "gc.auto=0", "fetch.prune=false", "branch.autoSetupMerge=false")
 
 
 def bubblewrap_arguments(rules: list[Rule]) -> list[str]:
@@ -58,8 +60,7 @@ def _bubblewrap_git_directory(git: Path) -> list[str]:
         view += ["--symlink", target, link]
     # Without this obstacle `git pack-refs` would move loose refs into the scratch folder and lose them.
     view += ["--dir", f"{chain[-1]}.new", "--remount-ro", git]
-    # Housekeeping cannot work here, and would say so after every commit.
-    view += ["--setenv", "GIT_CONFIG_PARAMETERS", "'maintenance.auto=false' 'gc.auto=0'"]
+    view += ["--setenv", "GIT_CONFIG_PARAMETERS", " ".join(f"'{setting}'" for setting in _CANNOT_WORK)]
     return [str(argument) for argument in view]
 
 

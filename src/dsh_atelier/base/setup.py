@@ -27,6 +27,8 @@ class Setup:
     """The DSH preset to hold the conversation on."""
     open_preset: bool = False
     """Lets other plugins' tools into a preset that the bundle closes."""
+    role: Path | None = None
+    """A file that holds a `Role`."""
     context: str = ""
     """Told to the model, literally, as part of DSH's runtime context."""
     hooks: bool = False
@@ -41,6 +43,32 @@ class Setup:
             shell=self.shell + other.shell,
             preset=other.preset or self.preset,
             open_preset=self.open_preset or other.open_preset,
+            role=other.role or self.role,
             context="\n\n".join(filter(None, (self.context, other.context))),
             hooks=self.hooks or other.hooks,
         )
+
+
+@dataclass(frozen=True)
+class RoleSkill:
+    name: str
+    description: str
+    content: str
+    folder: Path
+    for_model: bool
+    for_user: bool
+
+
+@dataclass(frozen=True)
+class Role:
+    """Kept in a file of its own, which the setups of many conversations can name."""
+
+    text: str
+    has_variables: bool
+    """Whether `{{model}}`, `{{provider}}` and `{{cwd}}` in the text are filled in."""
+    skills: list[RoleSkill]
+    allow: list[str] | None
+    """The only tools that it may keep. It never adds one."""
+    deny: list[str]
+    offers: list[str]
+    """Those of our tools that only such a role is shown."""

@@ -1,7 +1,7 @@
 """Asyncio helpers for work that users can cancel."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -27,3 +27,13 @@ async def uninterrupted(work: Awaitable[Result]) -> Result:
     except asyncio.CancelledError:
         await uninterrupted(asyncio.wait([future]))
         raise
+
+
+_background: set[asyncio.Task[None]] = set()
+
+
+def in_background(work: Coroutine[object, object, None]) -> None:
+    """Asyncio itself would let the task be collected half done."""
+    task = asyncio.create_task(work)
+    _background.add(task)
+    task.add_done_callback(_background.discard)

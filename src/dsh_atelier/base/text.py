@@ -20,10 +20,10 @@ class Text:
         return self.zh if language == "zh" else self.en
 
     def __str__(self) -> str:
-        return self.in_language(_terminal_language())
+        return self.in_language(terminal_language())
 
 
-def _terminal_language() -> Language:
+def terminal_language() -> Language:
     names = (os.environ.get(variable) for variable in ("LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, names), None) or locale.getlocale()[0] or ""
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"

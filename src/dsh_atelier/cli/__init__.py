@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from typing import NoReturn
 
@@ -9,6 +10,7 @@ from dsh_atelier.base.errors import AtelierError, explain
 
 COMMANDS = {
     "doctor": "check git, the sandbox and DSH, and say how to mend them",
+    "experts": "scan, install, list, update and uninstall experts",
     "space": "make and list task spaces",
     "temp": "list and clean the folders of temporary chats",
 }
@@ -33,6 +35,9 @@ def main() -> NoReturn:
     arguments = parser.parse_args(words)
     try:
         sys.exit(arguments.run(arguments))
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it flushes.
+        os._exit(1)
     except (AtelierError, OSError) as error:
         sys.exit(f"dsh-atelier: {' '.join(str(explain(error)).splitlines())}")
     except KeyboardInterrupt:

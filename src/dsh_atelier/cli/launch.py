@@ -30,6 +30,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a DSH patch list for this run",
     )
+    parser.add_argument("--version", action="store_true", help="print the version")
     web = parser.add_argument_group("passed on to DSH's web app")
     web.add_argument("--host", metavar="IP", help="the address to listen on")
     web.add_argument("--tls-cert", type=_path, metavar="FILE", help="serve HTTPS with this certificate")
@@ -40,6 +41,11 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> int:
+    if arguments.version:
+        from importlib.metadata import version
+
+        print(f"dsh-atelier {version('dsh-atelier')}")
+        return 0
     given = vars(arguments)
     options = Options(
         folder=arguments.folder,

@@ -11,6 +11,7 @@ from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
 from dsh_atelier.cli.progress import progress_bar
+from dsh_atelier.cli.table import print_table
 from dsh_atelier.worktrees.create import create_space
 from dsh_atelier.worktrees.repository import find_repository
 from dsh_atelier.worktrees.spaces import Spaces, SpaceSummary
@@ -57,10 +58,8 @@ async def _list(arguments: argparse.Namespace) -> None:
         return
     if not summaries:
         print(Text("No task spaces yet.", "还没有任务空间。"), file=sys.stderr)
-    branches = [summary.branch or str(Text("(detached)", "（分离）")) for summary in summaries]
-    width = max(map(len, branches), default=0)
-    for summary, branch in zip(summaries, branches, strict=True):
-        print(f"{summary.id}  {branch:{width}}  {summary.path}")
+    detached = str(Text("(detached)", "（分离）"))
+    print_table([space.id, space.branch or detached, str(space.path)] for space in summaries)
 
 
 def _spaces() -> Spaces:

@@ -8,6 +8,7 @@ import sys
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
+from dsh_atelier.cli.table import print_table
 from dsh_atelier.tempchat.chats import Chats
 
 
@@ -45,10 +46,9 @@ def _list(arguments: argparse.Namespace) -> None:
 
     if not summaries:
         print(Text("No temporary chats.", "没有临时对话。"), file=sys.stderr)
-    for chat in summaries:
-        # A model wrote the title, and a terminal would obey its control characters.
-        title = "".join(filter(str.isprintable, chat.title or ""))
-        print(f"{chat.name}  {chat.created_at:%Y-%m-%d %H:%M}  {decimal(sizes[chat.name]):>9}  {title}")
+    print_table(
+        [c.name, f"{c.created_at:%Y-%m-%d %H:%M}", decimal(sizes[c.name]), c.title or ""] for c in summaries
+    )
 
 
 def _clean(arguments: argparse.Namespace) -> None:

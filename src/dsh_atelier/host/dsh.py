@@ -45,8 +45,9 @@ class Dsh:
             raise NotFoundError(f"There is no conversation {conversation}.", f"对话 {conversation} 不存在。")
         return _CONVERSATION.validate_python(facts)
 
-    async def conversations(self) -> list[Listed]:
-        return TypeAdapter(list[Listed]).validate_python(await self._wire.request("list"))
+    async def conversations_in(self, folder: Path) -> list[Listed]:
+        """Those whose workspace is this folder or lies in it. Reads their logs."""
+        return TypeAdapter(list[Listed]).validate_python(await self._wire.request("list", folder=folder))
 
     async def restrictions(self) -> dict[str, bool]:
         """For each conversation that is awake, whether it is restricted."""
@@ -73,6 +74,14 @@ class Dsh:
         await self._wire.request(
             "start", id=conversation, workspace=workspace, preset=preset, title=title, history=history
         )
+
+    async def start_subagent(self, parent: str, child: str, label: str, prompt: str) -> None:
+        """It has its parent's confinement, and the role in its own setup."""
+        await self._wire.request("subagent", parent=parent, id=child, label=label, prompt=prompt)
+
+    async def keeps_roles(self, conversation: str) -> bool:
+        """False under a preset whose persona is the whole system prompt."""
+        return bool(await self._wire.request("keepsRoles", id=conversation))
 
     async def archive(self, conversation: str) -> None:
         await self._wire.request("archive", id=conversation)

@@ -21,10 +21,8 @@ _ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)
 
 
 @dataclass
-class Route:
+class Endpoint:
     handler: Callable[..., Awaitable[Any]]
-    max_bytes: int
-    alias: str | None
 
     @cached_property
     def body(self) -> type[BaseModel]:
@@ -40,6 +38,33 @@ class Route:
 
 
 @dataclass
+class Route(Endpoint):
+    max_bytes: int
+    alias: str | None
+
+
+@dataclass
+class Tool(Endpoint):
+    offered_only: bool
+
+    def schema(self) -> dict[str, Any]:
+        """What the model fills in. The conversation is the one that it runs in."""
+        schema = self.body.model_json_schema()
+        properties = {
+            name: {
+                key: value for key, value in field.items() if key in ("type", "description", "items", "enum")
+            }
+            for name, field in schema["properties"].items()
+            if name != "conversation"
+        }
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": [n for n in schema["required"] if n in properties],
+        }
+
+
+@dataclass
 class Command:
     handler: CommandHandler
     description: Text
@@ -51,6 +76,7 @@ class Plugin:
         self.name = name
         self.settings = settings
         self.routes: dict[str, Route] = {}
+        self.tools: dict[str, Tool] = {}
         self.commands: dict[str, Command] = {}
         self.hooks: dict[HookName, Hook] = {}
         self.start_jobs: list[Callable[[], Awaitable[None]]] = []
@@ -69,6 +95,15 @@ class Plugin:
 
         def register(handler: Handler) -> Handler:
             self.routes[f"{self.name}/{name}"] = Route(handler, max_bytes, alias)
+            return handler
+
+        return register
+
+    def tool(self, name: str, *, offered_only: bool = False) -> Callable[[Handler], Handler]:
+        """Give the model a tool, described by the handler's docstring. It returns text."""
+
+        def register(handler: Handler) -> Handler:
+            self.tools[name] = Tool(handler, offered_only)
             return handler
 
         return register

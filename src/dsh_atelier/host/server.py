@@ -6,13 +6,15 @@ import logging
 from collections.abc import Awaitable
 from typing import Any
 
+from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.presence import Presence
 from dsh_atelier.base.text import Language
 from dsh_atelier.host.drafts import Drafts
 from dsh_atelier.host.dsh import Dsh
-from dsh_atelier.host.plugin import HookName, Plugin
+from dsh_atelier.host.plugin import Endpoint, HookName, Plugin
+from dsh_atelier.host.setups import has_setup
 from dsh_atelier.host.wire import Wire
 
 log = logging.getLogger(__name__)
@@ -32,6 +34,7 @@ class Server:
 
         self._plugins = [settings, self._drafts.plugin, *features]
         self._routes = {name: route for plugin in self._plugins for name, route in plugin.routes.items()}
+        self._tools = {name: tool for plugin in self._plugins for name, tool in plugin.tools.items()}
         self._commands = {name: item for plugin in self._plugins for name, item in plugin.commands.items()}
 
     async def serve(self) -> None:
@@ -42,6 +45,7 @@ class Server:
                 {
                     "ping": self._ping,
                     "route": self._route,
+                    "tool": self._tool,
                     "command": self._command,
                     "hook": self._hook,
                     "presence": self._presence,
@@ -56,6 +60,15 @@ class Server:
             "routes": [
                 {"name": name, "maxBytes": route.max_bytes, "alias": route.alias}
                 for name, route in self._routes.items()
+            ],
+            "tools": [
+                {
+                    "name": name,
+                    "description": tool.handler.__doc__,
+                    "parameters": tool.schema(),
+                    "offeredOnly": tool.offered_only,
+                }
+                for name, tool in self._tools.items()
             ],
             "commands": [
                 {"name": name, "description": command.description.in_language(language), "hint": command.hint}
@@ -75,21 +88,40 @@ class Server:
         Presence(self._dsh.store).record(busy, host)
 
     async def _route(self, name: str, body: str) -> Any:
-        route = self._routes[name]
-        arguments = dict(route.body.model_validate_json(body or "{}"))
-        if "conversation" in arguments:
-            arguments["conversation"] = await self._dsh.conversation(arguments["conversation"])
-        return await route.handler(**arguments)
+        return await self._call(self._routes[name], body or "{}")
+
+    async def _tool(self, name: str, conversation: str, body: str) -> Any:
+        return await self._call(
+            self._tools[name], json.dumps(json.loads(body) | {"conversation": conversation})
+        )
+
+    async def _call(self, endpoint: Endpoint, body: str) -> Any:
+        arguments = dict(endpoint.body.model_validate_json(body))
+        if arguments.get("conversation"):
+            arguments["conversation"] = await self._conversation(arguments["conversation"])
+        return await endpoint.handler(**arguments)
+
+    async def _conversation(self, conversation: str) -> Conversation:
+        """A fork made while we were down is decided on before any one feature gives it a setup."""
+        facts = await self._dsh.conversation(conversation)
+        if not facts.parent or has_setup(self._dsh.store.home, conversation):
+            return facts
+        await self._run_hooks("forked", facts)
+        return await self._dsh.conversation(conversation)
 
     async def _command(self, name: str, conversation: str, argument: str) -> dict[str, str]:
         try:
-            reply = await self._commands[name].handler(await self._dsh.conversation(conversation), argument)
+            reply = await self._commands[name].handler(await self._conversation(conversation), argument)
         except (AtelierError, OSError) as error:
             return {"kind": "error", "text": explain(error).in_language(self._dsh.language)}
         return {"kind": "success", "text": reply.in_language(self._dsh.language)}
 
     async def _hook(self, name: HookName, conversation: str) -> None:
-        facts = await self._dsh.conversation(conversation)
+        facts = await self._conversation(conversation)
+        if name != "forked":
+            await self._run_hooks(name, facts)
+
+    async def _run_hooks(self, name: HookName, facts: Conversation) -> None:
         for plugin in self._plugins:
             if hook := plugin.hooks.get(name):
                 await _logging_failure(plugin, hook(facts))

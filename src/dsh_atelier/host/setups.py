@@ -23,7 +23,7 @@ def save_setup(home: Home, conversation: str, feature: str, part: Setup) -> None
 
     The other parts are kept in the file itself, so that a lost store widens nobody's rights.
     """
-    path = home.state / "setups" / f"{hashlib.sha256(conversation.encode()).hexdigest()}.json"
+    path = _path(home, conversation)
     parts = _saved_parts(path) | {feature: part}
     setup = reduce(Setup.merged_with, parts.values())
     file = _SetupFile(
@@ -33,6 +33,14 @@ def save_setup(home: Home, conversation: str, feature: str, part: Setup) -> None
         seatbelt=seatbelt_rules(setup.shell),
     )
     write_atomically(path, file.model_dump_json())
+
+
+def has_setup(home: Home, conversation: str) -> bool:
+    return _path(home, conversation).exists()
+
+
+def _path(home: Home, conversation: str) -> Path:
+    return home.state / "setups" / f"{hashlib.sha256(conversation.encode()).hexdigest()}.json"
 
 
 def _saved_parts(path: Path) -> dict[str, Setup]:

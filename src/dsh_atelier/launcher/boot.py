@@ -46,8 +46,8 @@ def launch(home: Home, options: Options, say: Say) -> int:
         if running:
             say(
                 Text(
-                    f"dsh-atelier is already running on {home.root}.",
-                    f"dsh-atelier 已在 {home.root} 上运行。",
+                    f"Already running on {home.root}.",
+                    f"已在 {home.root} 上运行。",
                 )
             )
             _present(running, options, say)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError, explain
+from dsh_atelier.base.git import OLDEST_VERSION, git
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
 from dsh_atelier.launcher import bubblewrap
 from dsh_atelier.launcher.boot import dsh_command
 from dsh_atelier.launcher.profile import check_home_is_ours
-from dsh_atelier.worktrees.git import OLDEST_VERSION, git
 
 
 @dataclass(frozen=True)

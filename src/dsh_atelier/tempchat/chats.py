@@ -77,6 +77,7 @@ class Chats:
         if conversation not in chat.conversations:
             chat.conversations.append(conversation)
             self._chats.put(member.name, chat)
+            self.to_archive.delete(member.name)
         if self.members.get(conversation) != member:
             self.members.put(conversation, member)
         return Setup(
@@ -113,8 +114,13 @@ class Chats:
         """Note whose these folders are. The plugin that we replace left such folders."""
         found = {name: Chat() for name in names - self._chats.all().keys()}
         for conversation in conversations:
-            if chat := found.get(folders.name_holding(self.root, conversation.cwd) or ""):
+            name = folders.name_holding(self.root, conversation.cwd) or ""
+            if chat := found.get(name):
                 chat.conversations.append(conversation.id)
+                if not self.members.get(conversation.id):
+                    self.members.put(
+                        conversation.id, Member(name=name, preset=conversation.preset or CHAT_PRESET)
+                    )
                 chat.title = chat.title or conversation.title
         self._chats.put_all(found)
 
@@ -127,7 +133,10 @@ class Chats:
         for busy in Presence(self._store).busy():
             if busy.id in chat.conversations or busy.cwd.is_relative_to(folder):
                 raise (
-                    AtelierError(f"{name} is running. Stop it first.", f"{name} 正在运行，请先停止。")
+                    AtelierError(
+                        f"{name} is running, or has a job that is. Stop it first.",
+                        f"{name} 或其后台任务正在运行，请先停止。",
+                    )
                     if busy.running
                     else AtelierError(
                         f"{name} is open in a DSH tab. Open another conversation there first.",

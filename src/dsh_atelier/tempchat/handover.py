@@ -1,7 +1,6 @@
 """Taking a chat's files into a project."""
 
 import itertools
-import shutil
 from pathlib import Path
 
 from dsh_atelier.base import files
@@ -22,7 +21,7 @@ def copy_files(folder: Path, project: Path) -> Path | None:
         except FileExistsError:
             continue
     try:
-        shutil.copytree(folder, target, symlinks=True, ignore=_sockets_and_pipes, dirs_exist_ok=True)
+        files.copy_tree(folder, target)
     except BaseException:
         files.remove(target)
         raise
@@ -35,8 +34,3 @@ def briefing(folder: Path, copy: Path | None) -> str:
     return (
         f"This conversation began as a temporary chat and now continues in a project, with its tools.{moved}"
     )
-
-
-def _sockets_and_pipes(parent: str, names: list[str]) -> list[str]:
-    paths = (Path(parent, name) for name in names)
-    return [path.name for path in paths if not (path.is_symlink() or path.is_file() or path.is_dir())]

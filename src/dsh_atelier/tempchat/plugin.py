@@ -1,7 +1,6 @@
 """Temporary chats' routes and hooks."""
 
 import asyncio
-import contextlib
 import logging
 import os
 from pathlib import Path
@@ -14,7 +13,7 @@ from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, BadInputError
 from dsh_atelier.base.settings import FeatureSettings, Settings
 from dsh_atelier.base.setup import Setup
-from dsh_atelier.base.tasks import uninterrupted
+from dsh_atelier.base.tasks import in_background, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.base.watch import FolderWatcher
 from dsh_atelier.host.dsh import Dsh
@@ -98,30 +97,29 @@ class _Archive:
         self._dsh = dsh
         self._chats = chats
         self._watcher = FolderWatcher(self._changed)
-        self._running: set[asyncio.Task[None]] = set()
 
     def watch(self) -> None:
-        with contextlib.suppress(OSError):
-            self._watcher.watch(self._chats.root)
+        self._watcher.watch(self._chats.root)
 
     async def catch_up(self) -> None:
         self.watch()
         if unrecorded := self._chats.unrecorded():
-            self._chats.record_found(unrecorded, await self._dsh.conversations())
+            self._chats.record_found(unrecorded, await self._dsh.conversations_in(self._chats.root))
         await self._archive_cleaned()
 
     def _changed(self) -> None:
         self._dsh.refresh("tempchat/list")
-        task = asyncio.create_task(self._archive_cleaned())
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        in_background(self._archive_cleaned())
 
     async def _archive_cleaned(self) -> None:
         for name, chat in self._chats.to_archive.all().items():
             if os.path.lexists(self._chats.root / name):
                 continue
             try:
-                for conversation in chat.conversations:
+                # A folder older than our records is known only by who works in it.
+                found = [] if chat.conversations else await self._dsh.conversations_in(self._chats.root)
+                inside = [one.id for one in found if one.cwd.is_relative_to(self._chats.root / name)]
+                for conversation in chat.conversations or inside:
                     await self._dsh.archive(conversation)
                 self._chats.to_archive.delete(name)
             except AtelierError as error:

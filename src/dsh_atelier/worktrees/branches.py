@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import BadInputError
-from dsh_atelier.worktrees.git import Outcome, try_git
+from dsh_atelier.base.git import Outcome, try_git
 from dsh_atelier.worktrees.repository import HEADS, REMOTES, find_repository
 
 # The coarsest file clock in use (FAT). A change within one tick of a listing could go unseen.

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import git
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.git import git
 from dsh_atelier.worktrees.repository import unfinished_operation
 
 _ABSENT = "000000"
@@ -118,7 +118,7 @@ def _copy(paths: list[str], source: Path, target: Path) -> list[Text]:
             files.make_parents(target, path)
             files.remove(target / path)
             if nested:
-                shutil.copytree(source / path, target / path, symlinks=True)
+                files.copy_tree(source / path, target / path)
             else:
                 shutil.copy2(source / path, target / path, follow_symlinks=False)
     return notes

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from dsh_atelier.base import files
+from dsh_atelier.base.git import GitError, git, try_git
+from dsh_atelier.base.names import first_free, folder_name
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
-from dsh_atelier.worktrees.git import GitError, git, try_git
-from dsh_atelier.worktrees.names import first_free, folder_name
 from dsh_atelier.worktrees.repository import (
     HEADS,
     Head,
@@ -47,6 +47,7 @@ async def create_space(
             if work:
                 notes += await carry(work, space.path, report)
             notes += await fill_submodules(repository.top, space.path, report, carrying=request.carry)
+            notes += await _missing_hooks(repository.top, space.path)
             notes += _enter_subfolder(space, repository.prefix)
             space.complete = True
             spaces.put(space.id, space)
@@ -128,6 +129,19 @@ async def _check_out(repository: Repository, space: Space, start: Start, report:
         ]
     outcome.checked()
     return []
+
+
+async def _missing_hooks(source: Path, target: Path) -> list[Text]:
+    """Tools such as husky generate their hooks into an ignored folder of each checkout."""
+    hooks = (await try_git(source, "config", "--type=path", "core.hooksPath")).text
+    if not (source / hooks).is_dir() or (target / hooks).is_dir():
+        return []
+    return [
+        Text(
+            f"The git hooks in {hooks} are not tracked, so none runs here until they are installed again.",
+            f"{hooks} 中的 git 钩子未被跟踪，重新安装之前不会在此运行。",
+        )
+    ]
 
 
 def _enter_subfolder(space: Space, prefix: str) -> list[Text]:

@@ -1,13 +1,11 @@
 """Giving a branch to a space that has commits on a detached HEAD."""
 
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import without_hooks
+from dsh_atelier.base.names import first_free, folder_name
 from dsh_atelier.worktrees.branches import check_new_branch, clashing_branch, list_branches
-from dsh_atelier.worktrees.names import first_free, folder_name
 from dsh_atelier.worktrees.repository import HEADS, Head, in_git_dir, repository_lock, unfinished_operation
 from dsh_atelier.worktrees.spaces import Space, Spaces
-
-# The space's files are the agent's, and a relative `core.hooksPath` would find hooks among them.
-_NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
 
 
 async def suggest_branch(space: Space, head: Head) -> str | None:
@@ -35,5 +33,6 @@ async def name_branch(spaces: Spaces, space: Space, name: str) -> None:
                 "任务空间已不再停留在分离的提交上。",
             )
         await check_new_branch(space.common_dir, name, (await list_branches(space.common_dir)).local)
-        await in_git_dir(space.common_dir, *_NO_HOOKS, "branch", "--no-track", "--", name, head.commit)
-        await in_git_dir(git_dir, *_NO_HOOKS, "symbolic-ref", "HEAD", HEADS + name)
+        with without_hooks():
+            await in_git_dir(space.common_dir, "branch", "--no-track", "--", name, head.commit)
+            await in_git_dir(git_dir, "symbolic-ref", "HEAD", HEADS + name)

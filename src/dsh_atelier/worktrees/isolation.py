@@ -4,11 +4,11 @@ from pathlib import Path
 
 from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import try_git
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.sandbox import Access, GitDirectory, Rule
 from dsh_atelier.base.setup import Protected, Setup
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.git import try_git
 from dsh_atelier.worktrees.repository import HEADS, list_worktrees
 from dsh_atelier.worktrees.spaces import Space
 
@@ -47,10 +47,11 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
         raise AtelierError(f"git no longer knows {space.path}.", f"git 已不再识别 {space.path}。")
     others = [worktree for worktree in await list_worktrees(common) if worktree.path != space.path]
     checkouts = {space.source} | {w.path for w in others if not w.path.is_relative_to(home.worktrees)}
-    await _make_mount_points(common, git_dir)
+    # A reftable keeps all refs in one store, in which none can be closed by itself.
+    held_refs = [HEADS + w.branch for w in others if w.branch and not (common / "reftable").is_dir()]
+    await _make_mount_points(common, git_dir, held_refs)
 
     closed = [*sorted(checkouts), home.worktrees]
-    held_refs = [HEADS + worktree.branch for worktree in others if worktree.branch]
     shell: list[Rule] = [
         # Closed by name, because the sandbox leaves temporary folders open and a checkout may lie in one.
         *(Access(path, False) for path in closed),
@@ -73,7 +74,9 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
         f"The main checkout, {space.source}, and all other worktrees are read-only here: "
         "make every change and every commit in this worktree. Committing on a detached HEAD is fine; "
         "the user will be offered a branch name. "
-        "The stash is shared with the user, so pop only what you pushed."
+        "The stash is shared with the user, so pop only what you pushed. "
+        "The repository's config and packed refs are read-only too, so setting an upstream, and renaming or "
+        "deleting a branch, can fail; leave those to the user."
     )
     return Setup(
         cwd=space.cwd if space.cwd.is_dir() else space.path,
@@ -85,11 +88,13 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
     )
 
 
-async def _make_mount_points(common: Path, git_dir: Path) -> None:
+async def _make_mount_points(common: Path, git_dir: Path, held_refs: list[str]) -> None:
     """A sandbox can only open or close what exists, and git cannot make these from inside it."""
     (common / "logs").mkdir(exist_ok=True)
-    if not (git_dir / "config.worktree").exists():
-        (git_dir / "config.worktree").touch()
+    for file in (git_dir / "config.worktree", *(common / "logs" / ref for ref in held_refs)):
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()
     # Making this folder would itself switch rerere on.
     if (await try_git(git_dir, "--git-dir=.", "config", "--bool", "rerere.enabled")).text == "true":
         (common / "rr-cache").mkdir(exist_ok=True)

@@ -23,7 +23,7 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.create import create_space
 from dsh_atelier.worktrees.isolation import local_setup, space_setup, waiting_setup
 from dsh_atelier.worktrees.rebuild import rebuild_if_vanished
-from dsh_atelier.worktrees.repository import find_repository
+from dsh_atelier.worktrees.repository import HEADS, find_repository
 from dsh_atelier.worktrees.spaces import Space, Spaces
 from dsh_atelier.worktrees.start import Request, plan_start
 
@@ -91,8 +91,11 @@ class Modes:
         async with self._locks[conversation.id]:
             _check_no_processes(conversation)
             binding = self.binding(conversation.id)
-            if request is None and self.space(binding) is None:
+            kept = self.space(binding)
+            if request is None and kept is None:
                 request = Request()
+            elif request and kept and (branch := (await kept.head()).branch):
+                request = None if request in (Request(ref=branch), Request(ref=HEADS + branch)) else request
             if request:
                 await plan_start(await find_repository(conversation.workspace), request)
             self._hold(conversation, Binding(mode="armed", request=request, space=binding.space))
@@ -101,7 +104,12 @@ class Modes:
         self._check_not_landing(conversation)
         async with self._locks[conversation.id]:
             binding = self.binding(conversation.id)
-            if binding.mode == "active":
+            if binding.mode != "local" and self.spaces.containing(conversation.workspace):
+                raise AtelierError(
+                    "This workspace is itself a task space. Add the main checkout as a workspace.",
+                    "此工作区本身就是任务空间。如需在主检出中工作，请将其添加为工作区。",
+                )
+            if binding.mode == "active" or (binding.space and self.spaces.containing(conversation.cwd)):
                 _check_no_processes(conversation)
                 if conversation.running:
                     raise AtelierError(
@@ -122,9 +130,7 @@ class Modes:
 
     async def after_turn(self, conversation: Conversation) -> None:
         if space := self.space(self.binding(conversation.id)):
-            head = await space.head()
-            if head != space.last_head:
-                self.spaces.put(space.id, space.model_copy(update={"last_head": head}))
+            await self.spaces.note_head(space)
             self._changed(conversation.id)
 
     def amend(self, conversation: str, **fields: object) -> None:
@@ -150,6 +156,10 @@ class Modes:
             await self._land(conversation, ("armed",))
         elif parent.mode in ("armed", "failed"):
             self._hold(conversation, parent)
+        elif among_spaces and not conversation.parent and self.spaces.containing(conversation.cwd):
+            # A Local conversation whose model went to look at a space.
+            self.bindings.put(conversation.id, Binding())
+            self._set_setup(conversation.id, local_setup(conversation, self.spaces.home))
         elif among_spaces:
             self._hold(conversation, Binding(mode="failed", request=Request(), problem=_UNKNOWN_SPACE))
         else:

@@ -1,7 +1,6 @@
 """Worktree mode's routes, commands and hooks."""
 
 import asyncio
-import contextlib
 from functools import partial
 
 from dsh_atelier.base.conversation import Conversation
@@ -51,9 +50,7 @@ def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
         current = await read_state(modes, conversation)
         if current.git_dir:
             for folder in (current.git_dir, current.git_dir / "reftable"):
-                # Without a watch the chips still catch up whenever the page gets the focus.
-                with contextlib.suppress(OSError):
-                    watcher.watch(folder)
+                watcher.watch(folder)
         return current
 
     @plugin.route("marks")
@@ -138,9 +135,14 @@ def _add_commands(plugin: Plugin, modes: Modes) -> None:
         state = await read_state(modes, conversation)
         if state.request is None:
             return Text(f"Your next message returns to {state.path}.", f"下一条消息将回到 {state.path}。")
-        return Text(
+        reply = Text(
             f"Your next message starts a task space from {state.label}.",
             f"下一条消息将从 {state.label} 创建任务空间。",
+        )
+        return (
+            reply + Text(f"The earlier one stays at {space.path}.", f"原来的任务空间保留在 {space.path}。")
+            if space
+            else reply
         )
 
     @plugin.command(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import partial
 
+from dsh_atelier.base.git import git, try_git
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.git import git, try_git
 from dsh_atelier.worktrees.repository import HEADS, Repository, repository_lock, unfinished_operation
 
 SILENCE_LIMIT_SECONDS = 30

@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import git, without_hooks
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.git import git
 from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit, in_git_dir, repository_lock
 from dsh_atelier.worktrees.spaces import Space, Spaces
-from dsh_atelier.worktrees.submodules import fill_submodules
+from dsh_atelier.worktrees.submodules import defuse_submodules, fill_submodules
 
 
 def is_intact(space: Space) -> bool:
@@ -26,9 +26,16 @@ async def rebuild_if_vanished(spaces: Spaces, space: Space, report: Report) -> l
             f"The repository of this task space is no longer at {space.common_dir}.",
             f"此任务空间的仓库已不在 {space.common_dir}。",
         )
+    if elsewhere := space.moved_to():
+        raise AtelierError(
+            f"The task space was moved to {elsewhere}. "
+            f"Move it back to {space.path} with `git worktree move`.",
+            f"任务空间已被移动到 {elsewhere}。请用 `git worktree move` 将其移回 {space.path}。",
+        )
     report(Progress(Text("Rebuilding the task space", "正在重建任务空间")))
     async with repository_lock(spaces.home, space.common_dir):
-        return [] if is_intact(space) else await uninterrupted(_rebuild(space, report))
+        with without_hooks():
+            return [] if is_intact(space) else await uninterrupted(_rebuild(space, report))
 
 
 async def _rebuild(space: Space, report: Report) -> list[Text]:
@@ -40,10 +47,12 @@ async def _rebuild(space: Space, report: Report) -> list[Text]:
     await git(space.path, *location, "checkout-index", "-u", "-z", "--stdin", stdin=os.fsencode(missing))
     # Written last: until it exists, the space still counts as vanished.
     (space.path / ".git").write_bytes(b"gitdir: " + os.fsencode(git_dir.as_posix()) + b"\n")
+    await defuse_submodules(git_dir)
+    commit = (await space.head()).commit[:8]
     kept = (
         Text("Its commits and staged changes are back.", "其中的提交和已暂存的改动已恢复。")
         if surviving
-        else Text("Its commits are back.", "其中的提交已恢复。")
+        else Text(f"It is back at {commit}, its last known commit.", f"已恢复到最后已知的提交 {commit}。")
     )
     return [
         Text(

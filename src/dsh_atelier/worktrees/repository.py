@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import git, try_git
 from dsh_atelier.base.paths import Home
-from dsh_atelier.worktrees.git import git, try_git
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from dsh_atelier.base.git import GitError
 from dsh_atelier.base.store import Store, Table
-from dsh_atelier.worktrees.git import GitError
 from dsh_atelier.worktrees.repository import Head, list_worktrees, read_head
 
 
@@ -33,22 +33,33 @@ class Space(BaseModel):
         """Its folder in the repository, found from that side because an agent could rewrite `.git`."""
         folders = self.common_dir / "worktrees"
         with contextlib.suppress(OSError):
-            if _points_at(folders / self.path.name, self.path):
+            if _pointer(folders / self.path.name) == self.path / ".git":
                 return folders / self.path.name
-            return next((folder for folder in folders.iterdir() if _points_at(folder, self.path)), None)
+            return next(
+                (folder for folder in folders.iterdir() if _pointer(folder) == self.path / ".git"), None
+            )
         return None
+
+    def moved_to(self) -> Path | None:
+        pointed = _pointer(self.common_dir / "worktrees" / self.path.name)
+        return (
+            pointed.parent
+            if pointed and pointed.parent != self.path and pointed.is_file() and not self.git_dir()
+            else None
+        )
 
     async def head(self) -> Head:
         git_dir = self.git_dir()
         return (git_dir and await read_head(git_dir)) or self.last_head
 
 
-def _points_at(git_dir: Path, path: Path) -> bool:
+def _pointer(git_dir: Path) -> Path | None:
+    """The `.git` file of the worktree that this folder is for."""
     try:
         target = os.fsdecode((git_dir / "gitdir").read_bytes()).rstrip("\r\n")
     except OSError:
-        return False
-    return Path(os.path.normpath(git_dir / target)) == path / ".git"
+        return None
+    return Path(os.path.normpath(git_dir / target))
 
 
 class SpaceSummary(BaseModel):
@@ -66,6 +77,12 @@ class Spaces(Table[Space]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "spaces", Space)
         self.home = store.home
+
+    async def note_head(self, space: Space) -> Head:
+        head = await space.head()
+        if head != space.last_head and (latest := self.get(space.id)):
+            self.put(space.id, latest.model_copy(update={"last_head": head}))
+        return head
 
     def containing(self, path: Path) -> Space | None:
         if not path.is_relative_to(self.home.worktrees):

@@ -1,12 +1,20 @@
 """Filling a new worktree's submodules from the source checkout, without the network."""
 
+import os
+import re
 from pathlib import Path
 
+from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import GitError, git, try_git
 from dsh_atelier.base.tasks import Progress, Report
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
-from dsh_atelier.worktrees.git import GitError, git, try_git
+
+_HARMLESS_KEY = re.compile(
+    r"core\.(repositoryformatversion|filemode|bare|symlinks|ignorecase)|extensions\.(objectformat|refstorage)"
+    r"|remote\..+\.(url|fetch)|branch\..+\.(remote|merge)"
+)
 
 
 async def fill_submodules(source: Path, target: Path, report: Report, *, carrying: bool) -> list[Text]:
@@ -28,6 +36,21 @@ async def fill_submodules(source: Path, target: Path, report: Report, *, carryin
             notes += await carry(await read_work(source / path), target / path, report)
         notes += await fill_submodules(source / path, target / path, report, carrying=carrying)
     return notes
+
+
+async def defuse_submodules(git_dir: Path) -> None:
+    """The agent can write the config of a space's submodules. Drop all that could name a program."""
+    for folder, subfolders, names in os.walk(git_dir / "modules"):
+        if "HEAD" not in names:
+            continue
+        subfolders[:] = [name for name in subfolders if name == "modules"]
+        config = Path(folder, "config")
+        listing = await try_git(git_dir, "config", "-z", "--no-includes", "--file", config, "--list")
+        for name in ("config", "config.worktree", "commondir"):
+            files.remove(Path(folder, name))
+        for key, _, value in (entry.partition("\n") for entry in listing.text.split("\0")):
+            if _HARMLESS_KEY.fullmatch(key):
+                await git(git_dir, "config", "--file", config, "--add", "--", key, value)
 
 
 async def _declared(top: Path) -> list[tuple[str, str]]:

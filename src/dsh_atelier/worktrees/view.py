@@ -51,7 +51,7 @@ async def read_state(modes: Modes, conversation: Conversation) -> State:
     )
     space = modes.space(binding)
     if space and binding.mode != "local" and binding.request is None:
-        head = await space.head()
+        head = await modes.spaces.note_head(space)
         state.path, state.git_dir = space.cwd, space.git_dir()
         state.current = state.label = head.branch or _detached_name(space, head)
         if binding.mode == "active" and not (binding.declined_branch or conversation.running):
@@ -77,4 +77,8 @@ async def _describe_workspace(
 
 
 def _detached_name(space: Space, head: Head) -> str:
-    return f"{space.label}-{space.base[:8]}" if head.commit == space.base else head.commit[:8]
+    return (
+        space.path.name
+        if head.commit == space.base and space.base[:8] in space.path.name
+        else head.commit[:8]
+    )

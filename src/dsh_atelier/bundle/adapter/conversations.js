@@ -1,12 +1,18 @@
 /** The facts about a conversation that only DSH has. */
 
 /**
+ * @typedef {object} Parts
+ * @property {() => boolean} canConfine
+ * @property {import('./tool-limits.js').ToolLimits} toolLimits
+ * @property {import('./roles.js').Roles} roles
+ */
+
+/**
  * @param {Host.Context} ctx
  * @param {string} id
- * @param {boolean} canConfine
- * @param {import('./tools.js').ToolLimits} toolLimits
+ * @param {Parts} parts
  */
-export async function describeConversation(ctx, id, canConfine, toolLimits) {
+export async function describeConversation(ctx, id, { canConfine, toolLimits, roles }) {
   const agent = ctx.agents.get(id) ?? (await ctx.get('sessionController')?.resolveAgent(id))?.agent
   // A subagent has no setup of its own to choose.
   if (!agent || agent.session.header.origin === 'subagent') return null
@@ -18,8 +24,9 @@ export async function describeConversation(ctx, id, canConfine, toolLimits) {
     cwd,
     parent: header.parentSession ?? null,
     running: agent.status === 'running',
-    processes: liveProcesses(ctx, agent),
-    can_confine: canConfine,
+    processes: liveProcesses(ctx, agent, { shells: true }),
+    can_confine: canConfine(),
+    role: roles.fileOf(agent.session),
     title: ctx.get('sessionProjections')?.stateOf(agent.session, 'title') ?? null,
     preset: ctx.get('agentPresets')?.composedPreset(agent.ctx) ?? null,
     restricted: Boolean(toolLimits.closedList(agent)),
@@ -29,9 +36,10 @@ export async function describeConversation(ctx, id, canConfine, toolLimits) {
 /**
  * @param {Host.Context} ctx
  * @param {Host.Agent} agent
+ * @param {{shells: boolean}} count An idle shell does no work, but keeps its permissions.
  * @returns {string[]}
  */
-function liveProcesses(ctx, agent) {
+export function liveProcesses(ctx, agent, count) {
   const { id } = agent.session
   const jobs = (ctx.get('jobs')?.list(id) ?? []).filter(
     (job) => job.owner === id && ['running', 'stopping'].includes(job.status),
@@ -42,7 +50,9 @@ function liveProcesses(ctx, agent) {
     .filter(({ session: { header } }) => header.origin === 'subagent' && header.parentSession === id)
   return [
     ...jobs.map((job) => job.label),
-    ...(terminals?.hasOwnerActivity(agent) ? ['shell'] : []),
-    ...subagents.flatMap((child) => (child.status === 'running' ? ['subagent'] : liveProcesses(ctx, child))),
+    ...(count.shells && terminals?.hasOwnerActivity(agent) ? ['shell'] : []),
+    ...subagents.flatMap((child) =>
+      child.status === 'running' ? ['subagent'] : liveProcesses(ctx, child, count),
+    ),
   ]
 }

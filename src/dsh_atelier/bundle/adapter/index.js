@@ -2,17 +2,20 @@
 import { readFileSync } from 'node:fs'
 import { registerAlias } from './aliases.js'
 import { serveClient } from './assets.js'
+import { quoteAttachments } from './attachments.js'
 import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
 import { reportPresence } from './presence.js'
 import { holdPresets } from './presets.js'
+import { Roles } from './roles.js'
 import { registerRoute } from './routes.js'
 import { wrapSandbox } from './sandbox.js'
 import { Setups } from './setups.js'
 import { Sidecar } from './sidecar.js'
-import { ToolLimits } from './tools.js'
+import { ToolLimits } from './tool-limits.js'
+import { registerTool } from './tools.js'
 import { followTurns } from './turns.js'
 import { Workspaces } from './workspaces.js'
 
@@ -27,24 +30,28 @@ export function apply(ctx, config) {
   const homePath = ctx.get('dshHomePath')
   const setups = new Setups(ctx, config.managedFolders)
   const canConfine = wrapSandbox(ctx, setups)
-  const toolLimits = new ToolLimits(ctx, setups, config.closedPresets)
+  const roles = new Roles(ctx, setups)
+  const toolLimits = new ToolLimits(ctx, setups, roles, config.closedPresets)
   const workspaces = new Workspaces(ctx)
   const sidecar = new Sidecar(homePath(), {
-    conversation: ({ id }) => describeConversation(ctx, id, canConfine(), toolLimits),
+    conversation: ({ id }) => describeConversation(ctx, id, { canConfine, toolLimits, roles }),
+    keepsRoles: ({ id }) => roles.areKeptIn(id),
+    subagent: (request) => workspaces.startSubagent(request),
     restrictions: async () =>
       Object.fromEntries(
         ctx.agents.list().map((agent) => [agent.session.id, Boolean(toolLimits.closedList(agent))]),
       ),
     start: (request) => workspaces.start(request),
     archive: (request) => workspaces.archive(request),
-    list: () => workspaces.list(),
+    list: (request) => workspaces.list(request),
     presets: () => workspaces.presets(),
   })
   ctx.effect(() => () => sidecar.stop())
 
+  quoteAttachments(ctx, toolLimits)
   guardPaths(ctx, setups)
   holdPresets(ctx, setups)
-  followTurns(ctx, setups, sidecar)
+  followTurns(ctx, setups, roles, sidecar)
   reportPresence(ctx, setups, sidecar)
   ctx.systemPrompt.context({
     name: 'dsh-atelier:setup',
@@ -75,6 +82,10 @@ export function apply(ctx, config) {
     })
   }
 
+  follow(ctx, () => {
+    toolLimits.offeredOnly = declarations.tools.filter((tool) => tool.offeredOnly).map((tool) => tool.name)
+    return declarations.tools.map((tool) => registerTool(ctx, sidecar, tool))
+  })
   ctx.inject(['commands'], (scope) => {
     follow(scope, () => declarations.commands.map((command) => registerCommand(scope, sidecar, command)))
   })
@@ -95,9 +106,10 @@ export function apply(ctx, config) {
  * @returns {Atelier.Declarations}
  */
 function savedDeclarations(file) {
+  const none = { routes: [], commands: [], tools: [] }
   try {
-    return JSON.parse(readFileSync(file, 'utf8'))
+    return { ...none, ...JSON.parse(readFileSync(file, 'utf8')) }
   } catch {
-    return { routes: [], commands: [] }
+    return none
   }
 }

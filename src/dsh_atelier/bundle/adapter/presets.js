@@ -10,13 +10,18 @@ export function holdPresets(ctx, setups) {
   /**
    * DSH starts or reuses a blank conversation under its default preset, and one cannot be swapped while it mounts.
    * @param {Function} original
-   * @param {{sessionId?: string, workspaceId?: string, cwd?: string}} request
+   * @param {{sessionId?: string, workspaceId?: string, cwd?: string, agentPreset?: string}} request
    */
   function create(original, request) {
     const { sessionId, workspaceId, cwd } = request
     const workspace = workspaceId ? ctx.get('workspaceRegistry')?.get(workspaceId)?.path : cwd
-    const agentPreset =
-      (sessionId && setups.ofId(sessionId)?.setup.preset) || (workspace && setups.presetIn(workspace))
+    const own = sessionId ? setups.ofId(sessionId)?.setup : undefined
+    const usual = workspace && setups.presetIn(workspace)
+    // Asking for any blank conversation must not hand out one that somebody started with wider rights.
+    if (usual && own && !request.agentPreset && (own.open_preset || own.preset !== usual)) {
+      return original({ workspaceId, cwd, agentPreset: usual })
+    }
+    const agentPreset = own?.preset || usual
     return original(agentPreset ? { ...request, agentPreset } : request)
   }
   wrapMethod(ctx, 'sessionController', 'create', create)

@@ -13,6 +13,7 @@ const EMPTY = {
     protected: [],
     preset: null,
     open_preset: false,
+    role: null,
     context: '',
     hooks: false,
   },
@@ -71,6 +72,18 @@ export class Setups {
   ofId(id) {
     const session = this.#ctx.sessions.get(id)
     return session ? this.of(session) : this.#read(id)
+  }
+
+  /**
+   * A subagent, or a fork that nobody has decided on yet, has its parent's unless it was given its own.
+   * @param {Host.Session} session
+   * @returns {string | undefined}
+   */
+  roleOf({ id, header: { parentSession } }) {
+    const own = this.#read(id)
+    if (own || !parentSession) return own?.setup.role ?? undefined
+    const parent = this.#ctx.sessions.get(parentSession)
+    return parent ? this.roleOf(parent) : (this.#read(parentSession)?.setup.role ?? undefined)
   }
 
   /** @param {Host.Session} session */

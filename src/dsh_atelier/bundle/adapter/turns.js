@@ -6,11 +6,14 @@ import { isWithin } from './paths.js'
 /**
  * @param {Host.Context} ctx
  * @param {import('./setups.js').Setups} setups
+ * @param {import('./roles.js').Roles} roles
  * @param {import('./sidecar.js').Sidecar} sidecar
  */
-export function followTurns(ctx, setups, sidecar) {
+export function followTurns(ctx, setups, roles, sidecar) {
   /** @type {Set<string>} */
   const outdated = new Set()
+  /** @type {WeakSet<Host.Session>} */
+  const starting = new WeakSet()
   const stopping = new AbortController()
   sidecar.once('stopping', () => stopping.abort())
 
@@ -36,6 +39,7 @@ export function followTurns(ctx, setups, sidecar) {
     const { session } = agent
     const before = setups.of(session)?.setup
     if (outdated.delete(session.id)) setups.forget(session.id)
+    roles.update(agent)
     const setup = setups.of(session)?.setup
     if (!setup) return
     if (setup.root !== before?.root || setup.read_only !== before?.read_only) {
@@ -78,19 +82,38 @@ export function followTurns(ctx, setups, sidecar) {
     if (agent?.status === 'idle') takeUpSetup(agent)
   })
 
+  ctx.on('agent/status', ({ agent, status }) => {
+    if (status !== 'idle' || !outdated.has(agent.session.id)) return
+    takeUpSetup(agent)
+    sidecar.emit('refresh', { conversation: agent.session.id })
+  })
+
   ctx.on('agent/created', async ({ agent }) => {
     const { session } = agent
     takeUpSetup(agent)
     if (!setups.isUndecidedFork(session)) return
     const decided = hook('forked', session)
     // A fork of an ordinary conversation never waits for the sidecar.
-    if (wantsHooks(session)) await decided
+    if (wantsHooks(session) || setups.roleOf(session)) await decided
   })
+
+  // The prompt and the tools are assembled before `pre-step`.
+  ctx.on(
+    'system-prompt/assemble',
+    (_, { agent }, next) => {
+      if (agent && starting.delete(agent.session)) {
+        const queued = outdated.has(agent.session.id)
+        takeUpSetup(agent)
+        if (queued) sidecar.emit('refresh', { conversation: agent.session.id })
+      }
+      return next()
+    },
+    { prepend: true },
+  )
 
   ctx.on(
     'agent/pre-step',
     async ({ agent, messages, step, signal }, next) => {
-      if (step === 1) takeUpSetup(agent)
       const root = setups.of(agent.session)?.setup.root
       if (wantsHooks(agent.session) && (step === 1 || (root && !existsSync(root)))) {
         const stopped = AbortSignal.any([signal, stopping.signal])
@@ -104,11 +127,9 @@ export function followTurns(ctx, setups, sidecar) {
   )
 
   ctx.on('session/event', (session, event) => {
+    if (event.type === 'turn/start') starting.add(session)
     if (event.type === 'session/title' && wantsHooks(session)) void hook('retitled', session)
-    if (event.type !== 'turn/end') return
-    if (wantsHooks(session)) void hook('turn_ended', session)
-    // A session takes no new event while it is announcing one.
-    if (outdated.has(session.id)) setImmediate(() => sidecar.emit('setup', { conversation: session.id }))
+    if (event.type === 'turn/end' && wantsHooks(session)) void hook('turn_ended', session)
   })
 }
 

@@ -1,4 +1,5 @@
 /** Starting, listing and archiving conversations for the sidecar. */
+import { isWithin } from './paths.js'
 
 export class Workspaces {
   /** @type {Promise<Host.Context>} */
@@ -6,7 +7,14 @@ export class Workspaces {
 
   /** @param {Host.Context} ctx */
   constructor(ctx) {
-    const needs = ['sessionController', 'workspaceRegistry', 'agentPresets', 'agents', 'sessions']
+    const needs = [
+      'sessionController',
+      'sessionQuery',
+      'workspaceRegistry',
+      'agentPresets',
+      'agents',
+      'sessions',
+    ]
     this.#ready = new Promise((resolve) => ctx.inject(needs, resolve))
   }
 
@@ -22,6 +30,24 @@ export class Workspaces {
     await ctx.sessions.flush((await wake(ctx, id)).session)
   }
 
+  /** @param {{parent: string, id: string, label: string, prompt: string}} request */
+  async startSubagent({ parent, id, label, prompt }) {
+    const ctx = await this.#ready
+    const subagents = ctx.get('subagents')
+    if (!subagents) throw new Error('This DSH has no subagents.')
+    const maxDepth = subagents.resolveMaxDepth()
+    const request = { parent: await wake(ctx, parent), prompt: [{ type: 'text', text: prompt }], maxDepth }
+    const { signal } = new AbortController()
+    await subagents.startActivation({
+      provider: 'spawn',
+      childId: id,
+      label,
+      request,
+      signal,
+      delivery: 'parent',
+    })
+  }
+
   /** @param {{id: string}} request */
   async archive({ id }) {
     await (await this.#ready).workspaceRegistry.archiveSession(id).catch((error) => {
@@ -29,16 +55,23 @@ export class Workspaces {
     })
   }
 
-  async list() {
-    const { items } = await (await this.#ready).sessionController.list({})
-    return items
-      .filter(({ origin }) => origin !== 'subagent')
-      .map(({ sessionId, cwd, projections }) => ({
-        id: sessionId,
-        cwd: projections?.values.workingDirectory ?? cwd,
-        title: projections?.values.title ?? null,
-      }))
-      .filter(({ cwd }) => cwd)
+  /** @param {{folder: string}} request */
+  async list({ folder }) {
+    const { sessionQuery } = await this.#ready
+    const found = []
+    for (const { header } of await sessionQuery.listSessions()) {
+      if (header.origin === 'subagent' || !header.cwd || !isWithin(header.cwd, folder)) continue
+      // From its log: DSH's cache of these values can lag behind.
+      const observed = await sessionQuery.observeSession(header.id).catch(() => undefined)
+      const {
+        workingDirectory = header.cwd,
+        agentPreset = null,
+        title = null,
+      } = observed?.projections?.values ?? {}
+      observed?.[Symbol.dispose]()
+      found.push({ id: header.id, cwd: workingDirectory, preset: agentPreset, title })
+    }
+    return found
   }
 
   async presets() {
@@ -71,21 +104,28 @@ async function wake(ctx, id) {
  */
 async function copyConversation(ctx, source, id, cwd, preset) {
   const { buildForkSeed } = await import('@deepseek-ai/dsh-session')
-  const events = (await wake(ctx, source)).session.snapshotEvents()
+  const permissions = ctx.get('permissionPresets')
+  const usual = permissions?.resolve(permissions.defaultPreset)
+  // Rewritten in place, not undone at the end, since a later fork may be cut anywhere in this history.
+  // Full access that was harmless in a chat must not follow it into a project.
+  /** @type {Record<string, object>} */
+  const rewritten = {
+    'working-directory/change': { cwd },
+    'agent-preset/selected': { agentPreset: preset },
+    'permission/preset': { preset: permissions?.defaultPreset },
+    'sandbox/mode': { mode: usual?.sandbox ?? 'workspace-write' },
+    'approval/policy': { policy: usual?.approval ?? 'ask' },
+  }
+  const events = (await wake(ctx, source)).session
+    .snapshotEvents()
+    .map((event) => ({ ...event, data: rewritten[event.type] ?? event.data }))
   const handle = await ctx.agents.create({
     sessionId: id,
     seed: buildForkSeed(events, events.length - 1),
     inheritedEventCount: events.length,
     meta: { cwd, isSeeded: true, agentPreset: preset },
     agentOptions: ctx.get('agentDefaultModel')?.currentSelection(),
-    async setup(agentCtx, { session }) {
-      await ctx.agentPresets.mount(agentCtx, preset)
-      session.append('agent-preset/selected', { agentPreset: preset })
-      session.append('working-directory/change', { cwd })
-      // Full access that was harmless in a chat must not follow it into a project.
-      const permissions = ctx.get('permissionPresets')
-      permissions?.set(session, permissions.defaultPreset)
-    },
+    setup: async (agentCtx) => void (await ctx.agentPresets.mount(agentCtx, preset)),
   })
   // Woken again by DSH's controller, it is a conversation like any other.
   await ctx.sessions.flush(handle.agent.session)

@@ -5,6 +5,7 @@ import { addStyles } from './shared/mount.js'
 
 const PARTS = {
   drafts: () => import('./shared/drafts.js'),
+  experts: () => import('./experts/index.js'),
   settings: () => import('./settings/index.js'),
   tempchat: () => import('./tempchat/index.js'),
   worktrees: () => import('./worktrees/index.js'),

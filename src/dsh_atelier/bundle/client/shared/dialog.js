@@ -1,4 +1,5 @@
 /** DSH's modal, with a Cancel button and one action. */
+import { problemLine } from './controls.js'
 import { Button, html, Modal, React } from './dsh.js'
 import { say } from './language.js'
 
@@ -12,9 +13,9 @@ const CLOSE = { en: 'Close', zh: '关闭' }
  * @param {Atelier.Text} props.confirm
  * @param {boolean} [props.disabled]
  * @param {Atelier.Text | null} [props.problem]
- * @param {string} [props.className]
+ * @param {{label: Atelier.Text, run: () => void}} [props.other] A second action.
  * @param {() => void} props.onConfirm
- * @param {() => void} props.onClose
+ * @param {() => void} [props.onClose] Absent during work that cannot be cancelled.
  * @param {React.ReactNode} [props.children]
  */
 export function Dialog({
@@ -23,24 +24,24 @@ export function Dialog({
   confirm,
   disabled,
   problem,
-  className,
+  other,
   onConfirm,
   onClose,
   children,
 }) {
   const footer = html`<${React.Fragment}>
-    <${Button} variant="outline" onClick=${onClose}>${say(CANCEL)}<//>
+    <${Button} variant="outline" disabled=${!onClose} onClick=${onClose}>${say(CANCEL)}<//>
+    ${other && html`<${Button} variant="outline" onClick=${other.run}>${say(other.label)}<//>`}
     <${Button} variant="primary" disabled=${disabled} onClick=${onConfirm}>${say(confirm)}<//>
   <//>`
   return html`<${Modal}
     open
-    className=${className}
     title=${say(title)}
     description=${description && say(description)}
     closeLabel=${say(CLOSE)}
     footer=${footer}
-    onClose=${onClose}
+    onClose=${() => onClose?.()}
   >
-    ${children} ${problem && html`<p className="atelier-problem" role="alert">${say(problem)}</p>`}
+    ${children} ${problemLine(problem)}
   <//>`
 }

@@ -17,6 +17,7 @@ import {
  * @property {string} label
  * @property {() => void} [pick] A row without it is a heading.
  * @property {React.ComponentType<{size: number}>} [icon]
+ * @property {React.ReactNode} [lead] In place of an icon.
  * @property {string} [detail]
  * @property {boolean} [checked]
  */
@@ -32,19 +33,29 @@ const MOVES = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8 }
  * @param {string} props.query
  * @param {(query: string) => void} props.onQuery
  * @param {Row[]} props.rows
+ * @param {boolean} [props.stale] The rows still answer an earlier query.
  * @param {Row[]} props.actions Stay in view below the rows.
  * @param {{text: string, tone?: 'error'}} [props.status]
  * @param {() => void} props.onClose
  */
-export function Picker({ anchor, placeholder, query, onQuery, rows, actions, status, onClose }) {
+export function Picker({ anchor, placeholder, query, onQuery, rows, stale, actions, status, onClose }) {
   const id = React.useId()
   const panel = React.useRef(/** @type {HTMLElement | null} */ (null))
   const list = React.useRef(/** @type {HTMLElement | null} */ (null))
   const search = React.useRef(/** @type {HTMLElement | null} */ (null))
-  const position = useAnchoredPosition({ open: true, anchorRef: anchor, panelRef: panel, gap: 4, margin: 12 })
-  // In a low window the menu gives way before it covers its button.
-  const roomBelow = window.innerHeight - (anchor.current?.getBoundingClientRect().bottom ?? 0) - 16
-  const maxHeight = Math.min(400, Math.max(roomBelow, 240))
+  // In a low window the menu gives way, or opens upward, before it covers its button.
+  const { top = 0, bottom = 0 } = anchor.current?.getBoundingClientRect() ?? {}
+  const roomBelow = window.innerHeight - bottom - 16
+  const side = roomBelow < 240 && top > roomBelow ? 'top' : 'bottom'
+  const maxHeight = Math.min(400, side === 'top' ? top - 16 : roomBelow)
+  const position = useAnchoredPosition({
+    open: true,
+    anchorRef: anchor,
+    panelRef: panel,
+    side,
+    gap: 4,
+    margin: 12,
+  })
   useDismissOnOutsidePointer(anchor, true, onClose, panel)
   const virtual = useVirtualizer({
     count: rows.length,
@@ -54,9 +65,17 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
   })
 
   // By key, so that rows which arrive late do not move the highlight to another choice.
-  const [activeKey, setActiveKey] = React.useState('')
+  const [activeKey, setActiveKey] = React.useState(/** @type {string | null} */ (null))
   const options = [...rows, ...actions].filter((row) => row.pick)
   const active = options.find((row) => row.key === activeKey) ?? options[0]
+
+  // Enter waits for the rows that answer what was typed.
+  const [entered, setEntered] = React.useState(false)
+  React.useEffect(() => {
+    if (!entered || stale) return
+    setEntered(false)
+    active?.pick?.()
+  }, [entered, stale, active])
 
   const placed = Boolean(position)
   React.useEffect(() => {
@@ -76,7 +95,7 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
       )
       if (next) setActiveKey(next.key)
       if (next && rows.includes(next)) virtual.scrollToIndex(next === options[0] ? 0 : rows.indexOf(next))
-    } else if (event.key === 'Enter') active?.pick?.()
+    } else if (event.key === 'Enter') setEntered(true)
     else if (event.key === 'Escape' || event.key === 'Tab') {
       onClose()
       anchor.current?.querySelector('button')?.focus()
@@ -87,7 +106,7 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
 
   /** @param {React.ChangeEvent<HTMLInputElement>} event */
   function onChange(event) {
-    setActiveKey('')
+    setActiveKey(null)
     list.current?.scrollTo(0, 0)
     onQuery(event.target.value)
   }
@@ -110,7 +129,7 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
           onClick=${row.pick}
           onMouseMove=${() => setActiveKey(row.key)}
         >
-          ${row.icon && html`<${row.icon} size=${14} />`}
+          ${row.lead} ${row.icon && html`<${row.icon} size=${14} />`}
           <span className="atelier-clip atelier-option-label">${row.label}</span>
           ${row.detail && html`<span className="atelier-clip atelier-option-detail">${row.detail}</span>`}
           ${row.checked && html`<${CheckIcon} size=${14} />`}
@@ -143,7 +162,7 @@ export function Picker({ anchor, placeholder, query, onQuery, rows, actions, sta
             ${virtual.getVirtualItems().map(({ index, start }) => draw(rows[index], { position: 'absolute', top: start }))}
           </div>
         </div>
-        <div className="atelier-actions">${actions.map((row) => draw(row))}</div>
+        ${actions.length > 0 && html`<div className="atelier-actions">${actions.map((row) => draw(row))}</div>`}
       </div>
       <div className="atelier-status" role="status" data-tone=${status?.tone}>${status?.text}</div>
     <//>`,

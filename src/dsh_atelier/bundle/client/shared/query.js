@@ -59,9 +59,10 @@ export function refresh({ route, conversation }) {
  * @template {keyof Atelier.Answers} Route
  * @param {Route} route
  * @param {object} [body]
+ * @param {unknown} [dependency] Something that the answer depends on, and that only the page hears of.
  * @returns {Answer<Atelier.Answers[Route]>}
  */
-export function useQuery(route, body = {}) {
+export function useQuery(route, body = {}, dependency = undefined) {
   const key = JSON.stringify([route, body])
   const subscribe = React.useCallback(
     (/** @type {() => void} */ listener) => {
@@ -77,5 +78,23 @@ export function useQuery(route, body = {}) {
     },
     [key],
   )
+  const seen = React.useRef(dependency)
+  React.useEffect(() => {
+    if (seen.current !== dependency) void queries.get(key)?.ask()
+    seen.current = dependency
+  }, [key, dependency])
   return React.useSyncExternalStore(subscribe, () => queries.get(key)?.answer ?? LOADING)
+}
+
+/**
+ * For a search: while the next answer is on its way, the last one stays in view as `stale`.
+ * @template {keyof Atelier.Answers} Route
+ * @param {Route} route
+ * @param {object} body
+ */
+export function useSteadyQuery(route, body) {
+  const { data, failure } = useQuery(route, body)
+  const last = React.useRef(data)
+  last.current = data ?? last.current
+  return { data: last.current, failure, stale: !data && !failure }
 }

@@ -2,6 +2,7 @@
 import { Chip } from '../shared/chip.js'
 import { FolderIcon, html, Menu, React, ShieldIcon, WarningIcon } from '../shared/dsh.js'
 import { say, useLanguage } from '../shared/language.js'
+import { useFullAccess } from '../shared/permissions.js'
 import { useQuery } from '../shared/query.js'
 import { ContinueDialog } from './continue.js'
 import { words } from './words.js'
@@ -12,9 +13,18 @@ export function Badge(props) {
   const state = useQuery('tempchat/state', { conversation: props.sessionId }).data
   const blank = props.useSession((session) => session.blank)
   const [showing, setShowing] = React.useState(/** @type {'menu' | 'dialog' | null} */ (null))
+  const fullAccess = useFullAccess(props)
+  const anchor = React.useRef(/** @type {HTMLElement | null} */ (null))
   if (!state) return null
 
-  const hint = say(state.restricted ? words.restrictedHint : words.unrestrictedHint)
+  function closeDialog() {
+    setShowing(null)
+    anchor.current?.querySelector('button')?.focus()
+  }
+
+  const hint = say(
+    state.restricted ? words.restrictedHint : fullAccess ? words.fullAccessHint : words.unrestrictedHint,
+  )
   const items = [
     { id: 'hint', type: 'label', text: html`<span className="atelier-menu-note">${hint}</span>` },
     { id: 'continue', label: say(words.continue), icon: html`<${FolderIcon} size=${16} />`, disabled: blank },
@@ -27,7 +37,7 @@ export function Badge(props) {
     open=${showing === 'menu'}
     onClick=${() => setShowing(showing ? null : 'menu')}
   />`
-  return html`<span className="atelier-temp-badge">
+  return html`<span ref=${anchor} className="atelier-temp-badge">
     <${Menu}
       portal
       side="top"
@@ -37,6 +47,6 @@ export function Badge(props) {
       onSelect=${() => setShowing('dialog')}
       onClose=${() => setShowing((now) => (now === 'menu' ? null : now))}
     />
-    ${showing === 'dialog' && html`<${ContinueDialog} ...${props} root=${state.root} onClose=${() => setShowing(null)} />`}
+    ${showing === 'dialog' && html`<${ContinueDialog} ...${props} root=${state.root} onClose=${closeDialog} />`}
   </span>`
 }

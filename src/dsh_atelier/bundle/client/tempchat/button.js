@@ -9,7 +9,7 @@ import { words } from './words.js'
 /** @param {{ctx: Page.Context, wide: boolean}} props */
 export function NewChatButton({ ctx, wide }) {
   useLanguage()
-  const feature = useQuery('settings/read').data?.find(({ name }) => name === 'tempchat')
+  const { data: features, failure } = useQuery('settings/read')
   const action = useAction()
   const [pending, setPending] = React.useState(false)
   const [unopened, setUnopened] = React.useState(/** @type {string | null} */ (null))
@@ -35,7 +35,8 @@ export function NewChatButton({ ctx, wide }) {
     setToast(false)
   }
 
-  if (!feature?.values.enabled) return null
+  // With the sidecar down the button stays, and a click says what is wrong.
+  if (!(features?.find(({ name }) => name === 'tempchat')?.values.enabled ?? failure)) return null
   const label = say(unopened ? words.reopen : words.button)
   const problem = action.problem ?? (toast ? words.notOpened : null)
   return html`<${React.Fragment}>

@@ -28,7 +28,7 @@ export function ContinueDialog({ ctx, sessionId, useWorkspaces, root, onClose })
     disabled=${action.busy || !chosen}
     problem=${unopened ? words.notOpened : action.problem}
     onConfirm=${go}
-    onClose=${onClose}
+    onClose=${action.busy ? undefined : onClose}
   >
     <div className="atelier-projects" role="radiogroup" aria-label=${say(words.continueTitle)}>
       ${projects.length === 0 && say(words.noProject)}

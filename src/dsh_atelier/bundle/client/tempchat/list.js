@@ -20,6 +20,9 @@ export function ChatList() {
   if (!chats?.length) return html`<p role="status">${say(chats ? words.empty : words.loading)}</p>`
 
   const all = chats.map(({ name }) => name)
+  const titles = new Map(chats.map(({ name, title }) => [name, title]))
+  /** @param {string} name */
+  const titleOf = (name) => titles.get(name) ?? name
   const selected = all.filter((name) => ticked.has(name))
   /** @param {string} name */
   const toggle = (name) =>
@@ -45,7 +48,7 @@ export function ChatList() {
             <//>`
       }
     </header>
-    ${cleaning.refusals.map((text) => html`<p key=${text.en} role="alert">${say(text)}</p>`)}
+    ${cleaning.refusals.map(({ name, text }) => html`<p key=${name} role="alert">${say(text).replace(name, () => `“${titleOf(name)}”`)}</p>`)}
     <ul>
       ${shown.map(
         ({ name, title, created_at }) => html`<li key=${name} title=${name}>
@@ -60,7 +63,7 @@ export function ChatList() {
     ${
       asked &&
       html`<${Dialog}
-        title=${words.cleanTitle(asked.length)}
+        title=${words.cleanTitle(asked.map(titleOf))}
         description=${words.cleanHint}
         confirm=${words.clean}
         onConfirm=${confirm}
@@ -73,7 +76,7 @@ export function ChatList() {
 /** One at a time, so that a refusal spares only its own chat. */
 function useCleaning() {
   const [left, setLeft] = React.useState(0)
-  const [refusals, setRefusals] = React.useState(/** @type {Atelier.Text[]} */ ([]))
+  const [refusals, setRefusals] = React.useState(/** @type {{name: string, text: Atelier.Text}[]} */ ([]))
   const queue = React.useRef(/** @type {string[]} */ ([]))
   const stop = () => queue.current.splice(0)
 
@@ -83,8 +86,9 @@ function useCleaning() {
     queue.current = [...names]
     for (let name = queue.current.shift(); name; name = queue.current.shift()) {
       setLeft(queue.current.length + 1)
-      await call('tempchat/clean', { name }).catch((failure) => {
-        setRefusals((earlier) => [...earlier, failure.text])
+      const body = { name }
+      await call('tempchat/clean', body).catch((failure) => {
+        setRefusals((earlier) => [...earlier, { ...body, text: failure.text }])
         // The rest would fail in the same way.
         if ([0, 503].includes(failure.status)) stop()
       })

@@ -13,8 +13,12 @@ export const words = {
     zh: '不能使用文件、shell 和其他插件的工具。可以访问网络，DSH 会保留对话记录。',
   },
   unrestrictedHint: {
-    en: 'This chat was started with tools. DSH’s sandbox lets it write only its own folder.',
-    zh: '此对话启用了工具。DSH 的沙箱只允许它写入自己的文件夹。',
+    en: 'This chat has tools. DSH’s file tools and shell can write only its own folder; other plugins’ tools are not confined.',
+    zh: '此对话启用了工具。DSH 的文件工具和 shell 只能写入它自己的文件夹；其他插件的工具不受此限。',
+  },
+  fullAccessHint: {
+    en: 'This chat has tools and full access, so it can write anywhere.',
+    zh: '此对话启用了工具且处于完全访问模式，可以写入任何位置。',
   },
   continue: { en: 'Continue in a project…', zh: '在项目中继续…' },
   continueTitle: { en: 'Continue in a project', zh: '在项目中继续' },
@@ -35,16 +39,16 @@ export const words = {
   cleanSelected: { en: 'Clean selected', zh: '清理所选' },
   stop: { en: 'Stop', zh: '停止' },
   cleanHint: {
-    en: 'The folder and its files are deleted for good, and the conversation is archived. DSH cannot delete a transcript: it stays on this computer.',
-    zh: '文件夹及其中的文件将被永久删除，对话会被归档。DSH 无法删除对话记录，记录仍会保留在这台电脑上。',
+    en: 'The folder and its files are deleted for good, and the conversation is archived. DSH cannot delete a transcript: it stays on this computer, with its attachments.',
+    zh: '文件夹及其中的文件将被永久删除，对话会被归档。DSH 无法删除对话记录，记录及其附件仍会保留在这台电脑上。',
   },
   /** @param {number} count */
   selectAll: (count) => ({ en: `Select all (${count})`, zh: `全选（${count}）` }),
-  /** @param {number} count */
-  cleanTitle: (count) => ({
-    en: count === 1 ? 'Clean this chat?' : `Clean ${count} chats?`,
-    zh: `清理 ${count} 个对话？`,
-  }),
+  /** @param {string[]} titles */
+  cleanTitle: ([first, ...others]) =>
+    others.length
+      ? { en: `Clean ${others.length + 1} chats?`, zh: `清理 ${others.length + 1} 个对话？` }
+      : { en: `Clean “${first}”?`, zh: `清理“${first}”？` },
   /** @param {number} count */
   left: (count) => ({ en: `Cleaning: ${count} left…`, zh: `正在清理，还剩 ${count} 个…` }),
 }

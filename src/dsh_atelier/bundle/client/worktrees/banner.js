@@ -1,18 +1,13 @@
 /** Above the composer: the making of a worktree, its failure, and what needs the user's word. */
 import { useAction } from '../shared/action.js'
-import { BranchIcon, Button, html, Input, React } from '../shared/dsh.js'
+import { button, TextInput } from '../shared/controls.js'
+import { BranchIcon, html, React } from '../shared/dsh.js'
 import { say, useLanguage } from '../shared/language.js'
 import { Notice } from '../shared/notice.js'
 import { useQuery } from '../shared/query.js'
 import { words } from './words.js'
 
-/**
- * @param {Atelier.Text} label
- * @param {() => void} onClick
- * @param {'ghost' | 'outline'} [variant]
- */
-const button = (label, onClick, variant = 'ghost') =>
-  html`<${Button} size="sm" variant=${variant} onClick=${onClick}>${say(label)}<//>`
+const GHOST = /** @type {const} */ ({ variant: 'ghost' })
 
 /** @param {Page.SessionProps} props */
 export function Banner({ ctx, sessionId, useSession }) {
@@ -27,19 +22,19 @@ export function Banner({ ctx, sessionId, useSession }) {
   if (state.progress) {
     const cancel = action.busy ? action.cancel : () => stopTurn(ctx, sessionId)
     return html`<${Notice} tone="busy" title=${say(state.progress.step)} percent=${state.progress.percent}>
-      ${(action.busy || running) && button(words.cancel, cancel)}
+      ${(action.busy || running) && button(words.cancel, cancel, GHOST)}
     <//>`
   }
   if (state.mode === 'failed') {
     const reason = action.problem ?? state.problem
     return html`<${Notice} tone="error" title=${say(words.failed)} detail=${reason && say(reason)}>
-      ${button(words.useLocal, () => action.run('worktrees/local'))}
-      ${button(words.retry, () => action.run('worktrees/retry'), 'outline')}
+      ${button(words.useLocal, () => action.run('worktrees/local'), GHOST)}
+      ${button(words.retry, () => action.run('worktrees/retry'))}
     <//>`
   }
   if (state.notes.length) {
     return html`<${Notice} tone="warning" title=${say(words.notes)} detail=${state.notes.map(say).join('\n')}>
-      ${button(words.dismiss, () => action.run('worktrees/dismiss-notes'))}
+      ${button(words.dismiss, () => action.run('worktrees/dismiss-notes'), GHOST)}
     <//>`
   }
   return (
@@ -60,16 +55,9 @@ function BranchOffer({ conversation, suggestion }) {
     title=${say(words.noBranch)}
     detail=${action.problem && say(action.problem)}
   >
-    <${Input}
-      className="atelier-branch-name"
-      aria-label=${say(words.newBranchName)}
-      spellCheck=${false}
-      value=${name}
-      onChange=${(/** @type {React.ChangeEvent<HTMLInputElement>} */ event) => setTyped(event.target.value)}
-      onKeyDown=${(/** @type {React.KeyboardEvent} */ event) => event.key === 'Enter' && !event.nativeEvent.isComposing && create()}
-    />
-    ${button(words.createBranch, create, 'outline')}
-    ${button(words.notNow, () => action.run('worktrees/decline-branch'))}
+    <${TextInput} className="atelier-branch-name" label=${words.newBranchName} value=${name} onChange=${setTyped} onEnter=${create} />
+    ${button(words.createBranch, create)}
+    ${button(words.notNow, () => action.run('worktrees/decline-branch'), GHOST)}
   <//>`
 }
 

@@ -19,7 +19,7 @@ export function ConversationChips(props) {
     hint: state.path,
   }
   return html`<div className="atelier-worktree-chips">
-    <${PathChip} look=${mode} path=${state?.path} />
+    <${PathChip} look=${{ ...mode, terse: true }} path=${state?.path} />
     ${branch && html`<${PathChip} look=${branch} path=${state.path} />`}
   </div>`
 }

@@ -3,6 +3,7 @@ import { useAction } from '../shared/action.js'
 import { Chip } from '../shared/chip.js'
 import { FolderIcon, html, Menu, React, Toast, WorktreeIcon } from '../shared/dsh.js'
 import { say } from '../shared/language.js'
+import { useSendBlock } from '../shared/send-block.js'
 import { BranchChip } from './branch-chip.js'
 import { useMode } from './mode.js'
 import { words } from './words.js'
@@ -15,6 +16,7 @@ export function HeroChips(props) {
   const switching = useAction(sessionId)
   const choosing = useAction(sessionId)
   useSendBlock(ctx, sessionId, switching.busy || choosing.busy)
+  useModeOfDraft(props, state, () => switching.run('worktrees/arm'))
   if (!look) return null
 
   const selected = state && (state.mode === 'local' ? 'local' : 'arm')
@@ -45,18 +47,23 @@ export function HeroChips(props) {
   </div>`
 }
 
+/** @type {{workspace: string | undefined, draft: string} | null} */
+let armedDraft = null
+
 /**
- * A message must not overtake the choice that was made before it.
- * @param {Page.Context} ctx
- * @param {string} conversation
- * @param {boolean} blocked
+ * Picking another workspace moves the draft to another conversation. What was written for a worktree must not
+ * quietly run in a main checkout, so the mode moves with it.
+ * @param {Page.SessionProps} props
+ * @param {Atelier.WorktreeState | undefined} state
+ * @param {() => void} arm
  */
-function useSendBlock(ctx, conversation, blocked) {
-  React.useLayoutEffect(() => {
-    const blocks = ctx.get('conversation')?.blocks
-    // There is one block per conversation, and another plugin may hold it.
-    if (!blocked || !blocks || blocks.storeFor(conversation).getSnapshot()) return undefined
-    blocks.set(conversation, { reason: say(words.switching) })
-    return () => blocks.set(conversation, undefined)
-  }, [ctx, conversation, blocked])
+function useModeOfDraft({ sessionId, useSessions, useInput }, state, arm) {
+  const workspace = useSessions(({ byId }) => byId[sessionId]?.cwd)
+  const draft = useInput((input) => input.draft)
+  React.useEffect(() => {
+    if (!state || !draft) return
+    const followed = armedDraft?.draft === draft && armedDraft.workspace !== workspace
+    armedDraft = state.mode === 'armed' ? { workspace, draft } : null
+    if (followed && state.mode === 'local') arm()
+  })
 }

@@ -1,6 +1,7 @@
 /** How a conversation's mode reads on a chip. */
 import { FolderIcon, WarningIcon, WorktreeIcon } from '../shared/dsh.js'
 import { say, useLanguage } from '../shared/language.js'
+import { useFullAccess } from '../shared/permissions.js'
 import { useQuery } from '../shared/query.js'
 import { words } from './words.js'
 
@@ -8,12 +9,10 @@ import { words } from './words.js'
  * No `look` while there is nothing to show.
  * @param {Page.SessionProps} props
  */
-export function useMode({ sessionId, useSessions }) {
+export function useMode(props) {
   useLanguage()
-  const { data: state, failure } = useQuery('worktrees/state', { conversation: sessionId })
-  const fullAccess = useSessions(
-    ({ byId }) => byId[sessionId]?.projectionValues?.permissions?.currentValue === 'danger-full-access',
-  )
+  const { data: state, failure } = useQuery('worktrees/state', { conversation: props.sessionId })
+  const fullAccess = useFullAccess(props)
   const name = say(words.mode)
   if (state)
     return state.enabled || state.mode !== 'local'

@@ -26,7 +26,6 @@ export const words = {
   nextMessage: { en: 'from next message', zh: '下一条消息起' },
   readOnly: { en: 'read-only', zh: '只读' },
   unknown: { en: 'Mode unknown', zh: '模式未知' },
-  switching: { en: 'Switching mode…', zh: '正在切换模式…' },
   copyPath: { en: 'Copy path', zh: '复制路径' },
   copied: { en: 'Path copied', zh: '已复制路径' },
   notCopied: { en: 'The browser did not allow copying', zh: '浏览器不允许复制' },

@@ -5,7 +5,8 @@ import contextlib
 import os
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,7 @@ _OUR_VARIABLES = {
     "GCM_INTERACTIVE": "never",
 }
 _OPTIONS = ("-c", "core.longpaths=true", "-c", "submodule.recurse=false", "-c", "color.ui=false")
+_extra_options: ContextVar[tuple[str, ...]] = ContextVar("git_options", default=())
 _CHATTER = (b"hint:", b"Preparing worktree", b"HEAD is now at")
 _PERCENT = re.compile(rb"(\d+)% \(\d+/\d+\)")
 
@@ -53,15 +55,25 @@ class Outcome:
 
     @property
     def reason(self) -> str:
-        """Git's last words on one line, without its progress meters and hints."""
+        """Git's last lines, without its progress meters and hints."""
         lines = [line.strip() for line in self.errors.splitlines() if not _PERCENT.search(line)]
-        words = b" ".join([line for line in lines if line and not line.startswith(_CHATTER)][-6:])
+        words = b"\n".join([line for line in lines if line and not line.startswith(_CHATTER)][-6:])
         return words.decode(errors="replace")[-600:] or "failed without a message"
 
     def checked(self) -> "Outcome":
         if not self.ok:
             raise GitError(self.reason)
         return self
+
+
+@contextlib.contextmanager
+def without_hooks() -> Iterator[None]:
+    """For work on an agent's files, among which a relative path in the config could find a program."""
+    token = _extra_options.set(("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"))
+    try:
+        yield
+    finally:
+        _extra_options.reset(token)
 
 
 async def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> str:
@@ -80,7 +92,7 @@ async def try_git(
     try:
         transport, run = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Run(on_percent),
-            *("git", "-C", folder, *_OPTIONS, *arguments),
+            *("git", "-C", folder, *_OPTIONS, *_extra_options.get(), *arguments),
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
             env=inherited | _OUR_VARIABLES,
             # With no terminal, ssh and credential helpers cannot ask for a password.

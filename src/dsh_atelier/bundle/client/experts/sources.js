@@ -1,0 +1,87 @@
+/** Where the market and the experts are looked for. */
+import { useAction } from '../shared/action.js'
+import { button, problemLine, TextInput } from '../shared/controls.js'
+import { html, React } from '../shared/dsh.js'
+import { say } from '../shared/language.js'
+import { useQuery } from '../shared/query.js'
+import { words } from './words.js'
+
+export function SourcesTab() {
+  const { data: sources, failure } = useQuery('experts/sources')
+  const settings = useQuery('settings/read').data?.find(({ name }) => name === 'experts')?.values
+  const action = useAction()
+  if (!sources || !settings)
+    return problemLine(failure?.text) ?? html`<p role="status">${say(words.loading)}</p>`
+
+  const { sourcePath, dshHome, roots = [] } = settings
+  /** @param {object} changes */
+  const update = (changes) => ({ feature: 'experts', changes })
+  return html`<div className="atelier-sources">
+    <${Entry} label=${words.addSource} hint=${words.sourceHint} submit=${words.add} route="experts/add-source"
+      body=${(/** @type {string} */ address) => ({ address })} />
+    <ul>
+      ${sources.map(
+        (source) => html`<${Source} key=${source.address} source=${source}
+        onRemove=${() => action.run('experts/remove-source', { address: source.address })} />`,
+      )}
+    </ul>
+    ${problemLine(action.problem)}
+    <${Entry} label=${words.sourcePath} hint=${words.defaultHint} submit=${words.save} saved=${sourcePath} route="settings/update"
+      body=${(/** @type {string} */ sourcePath) => update({ sourcePath })} />
+    <${Entry} label=${words.dshHome} hint=${words.dshHomeHint} submit=${words.save} saved=${dshHome} route="settings/update"
+      body=${(/** @type {string} */ dshHome) => update({ dshHome })} />
+    <${Entry} label=${words.roots} hint=${words.rootsHint} submit=${words.trustAndAdd} route="settings/update"
+      body=${(/** @type {string} */ path) => update({ roots: [...roots.filter((root) => root.path !== path), { path, trust: 'user' }] })} />
+    <ul>
+      ${roots.map(
+        (root) => html`<li key=${root.path}>
+          <div>${root.path}</div>
+          ${button(words.remove, () => action.run('settings/update', update({ roots: roots.filter((other) => other !== root) })), { variant: 'ghost' })}
+        </li>`,
+      )}
+    </ul>
+  </div>`
+}
+
+/** @param {{source: Atelier.ExpertSource, onRemove: () => void}} props */
+function Source({ source: { address, kind, cards, problem, missing, warnings, warning_count }, onRemove }) {
+  const status = problem
+    ? `${say(problem)} ${missing && kind !== 'git' ? say(words.pickedUp) : ''}`
+    : say(words.cardCount(cards))
+  return html`<li>
+    <div>
+      ${address}
+      <small>${status}</small>
+      ${
+        warning_count > 0 &&
+        html`<details>
+          <summary>${say(words.warningCount(warning_count))}</summary>
+          <pre className="atelier-text">${warnings.map(say).join('\n')}</pre>
+        </details>`
+      }
+    </div>
+    ${['folder', 'git'].includes(kind) && button(words.remove, onRemove, { variant: 'ghost' })}
+  </li>`
+}
+
+/**
+ * One line to fill in. With `saved` it changes a value; without, it adds one.
+ * @param {{label: Atelier.Text, hint: Atelier.Text, submit: Atelier.Text, saved?: string, route: string, body: (text: string) => object}} props
+ */
+function Entry({ label, hint, submit, saved = '', route, body }) {
+  const [typed, setTyped] = React.useState(/** @type {string | null} */ (null))
+  const action = useAction()
+  const text = typed ?? saved
+  const ready = text.trim() !== saved && !action.busy
+  async function send() {
+    if (ready && (await action.run(route, body(text.trim())))) setTyped(null)
+  }
+  return html`<section>
+    <h3>${say(label)}</h3>
+    <div className="atelier-toolbar">
+      <${TextInput} label=${label} placeholder=${hint} value=${text} onChange=${setTyped} onEnter=${send} />
+      ${action.busy ? button(words.cancel, action.cancel) : button(submit, send, { disabled: !ready })}
+    </div>
+    ${problemLine(action.problem)}
+  </section>`
+}

@@ -1,0 +1,1 @@
+"""Roles with skills: importing them, keeping them, and giving one to a conversation."""
