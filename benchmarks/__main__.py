@@ -14,7 +14,7 @@ from rig.model import Model
 folder = make_folder()
 os.environ.update(isolated(folder / "user"))
 try:
-    for name in sys.argv[1:] or ["host", "worktrees", "tempchat", "experts"]:
+    for name in sys.argv[1:] or ["host", "worktrees", "tempchat", "experts", "editor"]:
         importlib.import_module(name).run(folder / name, Model())
 finally:
     files.remove(folder)

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from timing import heading, medians, row, timed
 
+from dsh_atelier.base.paths import BUNDLE
 from dsh_atelier.launcher.boot import dsh_command
-from dsh_atelier.launcher.profile import BUNDLE
 from rig.dsh import Dsh
 from rig.repos import make_repo
 

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from dsh_atelier.base import programs
+from dsh_atelier.editor import release
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
@@ -30,10 +31,10 @@ def succeeds(program: str, *arguments: str) -> bool:
     return subprocess.call([shutil.which(program) or program, *arguments], cwd=ROOT) == 0
 
 
-def fetch(package: str) -> Path:
+def fetch(package: str, version: str = "*") -> Path:
     prefix = TOOLS / package
     if not programs.is_installed(prefix):
-        asyncio.run(programs.install(package, prefix))
+        asyncio.run(programs.install(f"{package} {version}", prefix))
     return prefix if os.name == "nt" else prefix / "bin"
 
 
@@ -63,6 +64,7 @@ def main(arguments: list[str]) -> bool:
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
     fetch("git")
+    fetch("code-server", f"=={release.VERSION}")
     if not provide_chromium():
         return False
     if not arguments:

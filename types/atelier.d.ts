@@ -103,9 +103,32 @@ declare namespace Atelier {
     warning_count: number
   }
 
+  /** Of every feature; each has `enabled` and its own. */
+  type SettingValues = {
+    enabled: boolean
+    sourcePath?: string
+    dshHome?: string
+    roots?: { path: string; trust: 'user' }[]
+    fullscreenOnOpen?: boolean
+    preload?: boolean
+    showDiffs?: boolean
+    claimExtensions?: string[]
+    secretGlobs?: string[]
+    serving?: 'port' | 'mount'
+    port?: number
+    installPath?: string
+    mirror?: string
+  }
+  type EditorAddress = { port: number | null; page: string; folder: string; run: number }
+  type EditorQuestion = { id: string; place: string; quote: string; fix: boolean }
+
   /** The routes that pages follow. */
   type Answers = {
+    'commands/reply': { kind: string; text: Text } | null
     'drafts/unsent': { text: string } | null
+    'editor/address': EditorAddress | null
+    'editor/progress': Progress | null
+    'editor/question': EditorQuestion | null
     'experts/expert': ExpertDetail
     'experts/list': ExpertCard[]
     'experts/market': {
@@ -123,12 +146,7 @@ declare namespace Atelier {
       name: string
       title: Text
       summary: Text
-      values: {
-        enabled: boolean
-        sourcePath?: string
-        dshHome?: string
-        roots?: { path: string; trust: 'user' }[]
-      }
+      values: SettingValues
     }[]
     'tempchat/list': Chat[]
     'tempchat/sizes': Record<string, number>

@@ -24,7 +24,13 @@ declare namespace Host {
   }
   type Terminals = { hasOwnerActivity(agent: Agent): boolean }
   type PreStep = { agent: Agent; messages: Message[]; step: number; signal: AbortSignal }
-  type ToolCall = { agent?: Agent; name: string; arguments?: Record<string, unknown> }
+  type Verdict = { kind: string; additionalContexts?: object[] }
+  type UpgradeHandler = (
+    request: import('node:http').IncomingMessage,
+    socket: import('node:stream').Duplex,
+    head: Buffer,
+  ) => void
+  type ToolCall = { signal?: AbortSignal; agent?: Agent; name: string; arguments?: Record<string, unknown> }
 
   type Assembly = {
     tools: { name: string }[]
@@ -44,6 +50,7 @@ declare namespace Host {
     llm: { resolveModelInfo(provider: string, model: string): Promise<{ systemPromptUpdate?: string }> }
     subagents: { resolveMaxDepth(): number | undefined; startActivation(spec: object): Promise<unknown> }
     attachments: { fileHostPath(file: Attachment): string | undefined }
+    approval: { effectivePolicy(session: Session): string }
     agentDefaultModel: { currentSelection(): object }
     permissionPresets: {
       defaultPreset: string
@@ -91,6 +98,18 @@ declare namespace Host {
       ) => Promise<Assembly>,
       options: { prepend: boolean },
     ): void
+    on(
+      event: 'tools/pre-execute',
+      listener: (call: ToolCall, next: () => Promise<Verdict>) => Promise<object>,
+    ): void
+    on(
+      event: 'tools/post-execute',
+      listener: (
+        call: ToolCall,
+        result: { isError?: boolean; value?: { operation?: string; before?: unknown } },
+        next: () => Promise<Verdict>,
+      ) => Promise<object>,
+    ): void
     on(event: 'session/event', listener: (session: Session, event: { type: string }) => void): void
     on(
       event: 'agent/pre-step',
@@ -111,7 +130,10 @@ declare namespace Host {
       ): Promise<{ id: string; path: string; attachSession(id: string): Promise<void> }>
       archiveSession(id: string): Promise<void>
     }
-    webServer: { register(route: { kind: 'exact'; path: string; handler: WebHandler }): Undo }
+    webServer: {
+      registerUpgrade(route: { path: string; handler: UpgradeHandler }): Undo
+      register(route: { kind: 'exact' | 'prefix'; path: string; handler: WebHandler }): Undo
+    }
     agents: {
       get(id: string): Agent | undefined
       list(): Agent[]

@@ -9,6 +9,7 @@ declare namespace Page {
     | 'Button'
     | 'SegmentedControl'
     | 'Tag'
+    | 'MarkdownText'
     | 'Checkbox'
     | 'Modal'
     | 'Input'
@@ -51,6 +52,7 @@ declare namespace Page {
         storeFor(id: string): { getSnapshot(): unknown }
       }
     }
+    sidebarRightTabs: { register(type: object): () => void }
     layout: { beginNavigation(): AbortSignal }
     uiWorkspace: { openSession(id: string): void }
     sessions: {
@@ -58,7 +60,15 @@ declare namespace Page {
       retain(
         id: string,
         options: { source: string },
-      ): { binding: { session: { cancel(): Promise<unknown> } }; release(): void }
+      ): {
+        binding: {
+          session: {
+            cancel(): Promise<unknown>
+            prompt(content: object[], mode: 'queue'): Promise<{ ok: boolean }>
+          }
+        }
+        release(): void
+      }
     }
   }
 
@@ -66,6 +76,12 @@ declare namespace Page {
     get<Name extends keyof OptionalServices>(name: Name): OptionalServices[Name] | undefined
     effect(setUp: () => () => void): void
     plugin(plugin: { inject: string[]; apply(ctx: Context): void }): void
+    sidebarRightTabs: OptionalServices['sidebarRightTabs']
+    sidebarRight: {
+      openTab(kind: string, options: object): void
+      commandTarget(element: null): object
+      toggleFullscreen(target: object): void
+    }
     locale: { getLocale(): { active: string }; subscribe(listener: () => void): () => void }
     slots: {
       inject(name: string, register: () => () => void): void
@@ -73,7 +89,48 @@ declare namespace Page {
     }
   }
 
+  type ToolCall = {
+    callId: string
+    name?: string
+    argsRaw?: string
+    call?: { name: string; argsRaw: string }
+  }
+  type ChatNode = {
+    kind: string
+    data: {
+      content?: { text?: string }[]
+      blocks?: { kind: string; text: string }[]
+      root?: ToolCall
+      status?: string
+      message?: string
+    }
+  }
+  type Interaction = {
+    kind: string
+    key: string
+    toolName: string
+    callId?: string
+    reason?: string
+    displayReason?: { en: string; zh?: string }
+    answer(outcome: string): Promise<void>
+  }
+  type TabProps = SessionProps & {
+    useTabInfo(): {
+      sidebar: { fullscreen: boolean }
+      tab: {
+        visible: boolean
+        navigation: { address: string; params?: { path?: string; line?: number; at?: number } }
+        actions: { openTab(kind: string, options: object): void }
+      }
+    }
+  }
   type SessionProps = {
+    useChat: Selector<{
+      order: string[]
+      nodes: { get(key: string): ChatNode | undefined }
+      legacy: { partial: unknown }
+    }>
+    useSessionStatus: Selector<Map<string, { pendingInteraction?: Interaction }>>
     ctx: Context
     sessionId: string
     useSession: Selector<{
@@ -89,7 +146,11 @@ declare namespace Page {
             cwd?: string
             origin?: string
             retainedBy?: { mainView?: number }
-            projectionValues?: { agentPreset?: string; permissions?: { currentValue: string } }
+            projectionValues?: {
+              agentPreset?: string
+              workingDirectory?: string
+              permissions?: { currentValue: string }
+            }
           }
         | undefined
       >

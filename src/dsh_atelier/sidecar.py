@@ -12,7 +12,7 @@ from dsh_atelier.host.plugin import Plugin
 from dsh_atelier.host.server import Server
 from dsh_atelier.host.wire import Wire
 
-FEATURES = ["worktrees", "tempchat", "experts"]
+FEATURES = ["worktrees", "tempchat", "experts", "editor"]
 
 log = logging.getLogger(__name__)
 

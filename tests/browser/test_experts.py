@@ -71,6 +71,9 @@ def test_the_capsule_follows_the_disk_and_shows_a_queued_switch(open_app, repo, 
 def test_the_capsule_says_when_the_preset_drops_roles(open_app, repo, home):
     hand_written(home.root / "experts", "tutor")
     app = open_app(repo)
+    expect(capsule(app)).to_be_visible()
+    app.conversation.command("/expert tuter")
+    expect(app.notice).to_contain_text("Did you mean: tutor?")
     capsule(app).click()
     app.option("tutor").click()
     expect(capsule(app)).to_contain_text("tutor")

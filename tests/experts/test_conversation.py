@@ -286,3 +286,13 @@ def test_sources_by_default_setting_and_git_url(own_dsh, folder, repo):
     dsh.route("experts/remove-source", address=repo.as_uri())
     assert offered() == ["late", "homemade"]
     assert [card["key"] for card in dsh.route("experts/list")] == ["remote"]
+
+
+def test_a_repositorys_expert_cannot_widen_its_own_tools(chat, repo):
+    folder = hand_written(repo / ".agents/experts", "reader", extra="tools:\n  allow: [read]\n")
+    chat.command("/expert reader")
+    put(folder, {"expert.yml": "id: reader", "role.md": "Unbound"})
+    script = eventually(lambda: (latest := chat.run()) and "Unbound" in latest.system() and latest)
+    assert script.tools == {"read"}
+    chat.command("/expert reader")
+    assert "bash" in chat.run().tools

@@ -353,3 +353,55 @@ def test_what_will_not_work_is_named_and_claude_tools_are_mapped(source, scan, a
         False,
         ["write"],
     )
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "tools.deny: [bash]",
+        "tools:\ndeny: [bash]",
+        "tools:\n  deny: bash # no",
+        "description: a: b\ntools.deny: [bash] # no",
+    ],
+)
+def test_a_tool_limit_is_read_however_it_is_written_and_can_be_edited(library, limit):
+    hand_written(library.root, "mine", extra=f"{limit}\ntools.allow: Read WebFetch\n")
+    expert = library.get("mine")
+    assert (expert.allow, expert.deny) == (["read", "read_image", "web_fetch"], ["bash"])
+    edit.save(expert, edit.Form(title="mine", role="x"), edit.revision_of(expert))
+    assert (library.get("mine").allow, library.get("mine").deny) == ([], ["bash"])
+
+
+def test_what_cannot_be_read_is_a_fault_and_never_a_guess(source, library, scan):
+    hand_written(library.root, "typo", extra="tools:\n  allowed: [read]\n")
+    put(hand_written(library.root, "gbk"), {"role.md": "你是导师".encode("gbk")})
+    assert ["UTF-8" in library.get("gbk").problem.en, "tools.allowed" in library.get("typo").problem.en] == [
+        True
+    ] * 2
+    single(source, "tutor", files={"agents/wide.md": "Text".encode("utf-16")})
+    assert (list(scan()), "wide.md is not UTF-8" in scan.warnings) == (["tutor"], True)
+
+
+@pytest.mark.parametrize(
+    ("front", "allow", "deny"),
+    [
+        ("description: a: b\ndisallowedTools: Write Edit # never", [], ["write", "edit"]),
+        ("description: a: b\ntools: [Grep] # read only", ["grep", "skill"], []),
+        ("tools: []", ["skill"], []),
+        ("tools: {write: false, read: true}", [], ["write"]),
+    ],
+)
+def test_an_agents_limit_survives_the_import(source, library, add, front, allow, deny):
+    package(source / "p", {"agents/a.md": f"---\n{front}\n---\nText"})
+    add()
+    assert (library.get("a").allow, library.get("a").deny) == (allow, deny)
+
+
+def test_a_dropped_member_no_longer_takes_the_team_with_it(source, folder, library, add, update):
+    root = team(source)
+    add()
+    (root / "agents/artist.md").unlink()
+    source.rename(folder / "moved")
+    add(folder=folder / "moved")
+    assert update("chief").changed == []
+    assert uninstall(library, library.get("artist")).changed == ["artist"]

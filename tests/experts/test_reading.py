@@ -363,3 +363,9 @@ def test_a_definition_is_valid_yaml_with_one_scalar_a_line(name, allow):
         {"tools": {"allow": allow}} if allow else {}
     )
     assert len(text.splitlines()) == 3 + (2 + len(allow) if allow else 0)
+
+
+def test_a_skills_folder_or_a_huge_document_hides_no_agent(source, scan):
+    put(source, {"eng/a.md": markdown(name="a", description="x"), "skills/s/SKILL.md": skill("s")})
+    put(source, {"docs/CHANGELOG.md": "x" * (limits.TEXT_BYTES + 1), "plugins/p/agents/b.md": "x"})
+    assert list(scan()) == ["a", "b"]

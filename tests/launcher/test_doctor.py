@@ -28,7 +28,7 @@ def test_a_healthy_machine():
     done, found = findings({})
     assert done.returncode == 0
     assert {name: finding["ok"] for name, finding in found.items()} == dict.fromkeys(
-        ["git", "sandbox", "host", "home"], True
+        ["git", "sandbox", "host", "home", "editor"], True
     )
     assert "0.2.1" in found["host"]["detail"]
 

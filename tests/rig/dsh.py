@@ -1,5 +1,6 @@
 """The real DSH, started by our own command and driven through its web API."""
 
+import contextlib
 import http.cookiejar
 import json
 import queue
@@ -102,17 +103,15 @@ class Dsh:
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
 
-    def sidecar(self):
-        def find():
-            for process in self.family():
-                try:
-                    if "dsh_atelier.sidecar" in process.cmdline():
-                        return process
-                except psutil.Error:
-                    continue
-            return None
+    def find_process(self, argument):
+        for process in self.family():
+            with contextlib.suppress(psutil.Error):
+                if any(word.endswith(argument) for word in process.cmdline()):
+                    return process
+        return None
 
-        return eventually(find)
+    def sidecar(self):
+        return eventually(lambda: self.find_process("dsh_atelier.sidecar"))
 
     def post(self, path, body, headers=None):
         return self.request(f"/api/{path}", body, headers)

@@ -29,7 +29,12 @@ class App:
 
     def _note(self, message):
         # The browser logs every refused request, and tests make some on purpose.
-        if message.type == "error" and not message.text.startswith(("Failed to load resource", "WebSocket")):
+        # VS Code's own complaints, such as of a missing signing library, are not ours.
+        if (
+            message.type == "error"
+            and "/static/out/" not in message.location["url"]
+            and not message.text.startswith(("Failed to load resource", "WebSocket", "A bad HTTP response"))
+        ):
             self.errors.append(message.text)
 
     def button(self, name, **options):

@@ -111,6 +111,8 @@ def test_opting_out_lasts_and_keeps_each_chat_to_its_folder(start, traces):
         "global_tool",
         "agent_tool",
         "working_directory",
+        "editor_context",
+        "editor_diagnostics",
     }
     assert (traces / "global_tool").exists()
     root = full.folder.parent

@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+BUNDLE = Path(__file__).parent.parent / "bundle"
+
 
 @dataclass(frozen=True)
 class Home:

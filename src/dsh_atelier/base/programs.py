@@ -1,7 +1,10 @@
 """Programs fetched from conda-forge."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 
 _COMPLETE = ".complete"
@@ -11,25 +14,52 @@ def is_installed(prefix: Path) -> bool:
     return (prefix / _COMPLETE).exists()
 
 
-async def install(spec: str, prefix: Path) -> None:
-    """Install a package and what it needs, with progress bars on a terminal.
+def mark_installed(prefix: Path) -> None:
+    """A conda prefix cannot be renamed into place, so a marker tells that an install is whole."""
+    (prefix / _COMPLETE).touch()
 
-    A conda prefix cannot be renamed into place, so a marker tells a whole install from an interrupted one.
-    """
+
+async def install(
+    spec: str, prefix: Path, *, mirror: str = "", on_percent: Callable[[int], None] | None = None
+) -> None:
+    """Install a package and what it needs. Without `on_percent`, a terminal gets progress bars."""
     import rattler
 
-    cache = prefix.parent / "cache"
+    cache, channel = prefix.parent / "cache", mirror or "conda-forge"
+    files.remove(prefix)
     try:
         records = await rattler.solve(
-            ["conda-forge"],
+            [channel],
             [spec],
-            gateway=rattler.Gateway(cache_dir=cache / "index", show_progress=True),
+            gateway=rattler.Gateway(cache_dir=cache / "index", show_progress=on_percent is None),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=True)
+        reporter = on_percent and _reporter(sum(record.size or 0 for record in records), on_percent)
+        await rattler.install(
+            records, prefix, cache_dir=cache / "packages", show_progress=not reporter, reporter=reporter
+        )
     except Exception as error:  # rattler's errors have no common base
         reason = " ".join(str(error).split())
         raise AtelierError(
-            f"Could not fetch {spec} from conda-forge: {reason}", f"无法从 conda-forge 获取 {spec}：{reason}"
+            f"Could not fetch {spec} from {channel}: {reason}", f"无法从 {channel} 获取 {spec}：{reason}"
         ) from error
-    (prefix / _COMPLETE).touch()
+    mark_installed(prefix)
+
+
+def _reporter(total_bytes: int, on_percent: Callable[[int], None]) -> Any:
+    from rattler.install.installer import InstallerReporter
+
+    downloaded: dict[int, int] = {}
+
+    class Reporter(InstallerReporter):
+        def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+            return operation
+
+        def on_download_start(self, cache_entry: int) -> int:
+            return cache_entry
+
+        def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+            downloaded[download_idx] = progress
+            on_percent(min(100, sum(downloaded.copy().values()) * 100 // (total_bytes or 1)))
+
+    return Reporter()  # type: ignore[abstract]  # the other callbacks are optional

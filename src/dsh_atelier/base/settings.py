@@ -1,11 +1,24 @@
 """Each feature's settings, kept in the store so that the CLI sees them too."""
 
-from typing import Any, Generic, TypeVar
+import os
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.base.text import Text
+
+
+def _full_path(text: str) -> str:
+    # Explorer's "Copy as path" adds the quotes.
+    text = text.strip().strip('"')
+    if text and ("\0" in text or not Path(os.path.expanduser(text)).is_absolute()):  # noqa: PTH111
+        raise ValueError("give a full path, or one that starts with ~")
+    return text
+
+
+FullPath = Annotated[str, Field(max_length=2000), AfterValidator(_full_path)]
 
 
 class FeatureSettings(BaseModel):

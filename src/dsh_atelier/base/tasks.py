@@ -29,10 +29,10 @@ async def uninterrupted(work: Awaitable[Result]) -> Result:
         raise
 
 
-_background: set[asyncio.Task[None]] = set()
+_background: set[asyncio.Task[object]] = set()
 
 
-def in_background(work: Coroutine[object, object, None]) -> None:
+def in_background(work: Coroutine[object, object, object]) -> None:
     """Asyncio itself would let the task be collected half done."""
     task = asyncio.create_task(work)
     _background.add(task)

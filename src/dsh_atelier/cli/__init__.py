@@ -10,6 +10,7 @@ from dsh_atelier.base.errors import AtelierError, explain
 
 COMMANDS = {
     "doctor": "check git, the sandbox and DSH, and say how to mend them",
+    "editor": "fetch VS Code ahead of time",
     "experts": "scan, install, list, update and uninstall experts",
     "space": "make and list task spaces",
     "temp": "list and clean the folders of temporary chats",

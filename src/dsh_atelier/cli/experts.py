@@ -105,6 +105,7 @@ def _install(library: Library, arguments: argparse.Namespace) -> None:
     if failures:
         problem = sum(failures, Text("Not installed:", "未安装："))
         raise AtelierError(problem.en, problem.zh)
+    _warn([warning for group in groups for warning in group[0].card.package.warnings])
 
 
 def _list(library: Library, arguments: argparse.Namespace) -> None:

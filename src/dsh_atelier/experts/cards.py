@@ -42,7 +42,7 @@ class Card:
 def make_cards(package: Package) -> list[Card]:
     manifest = package.manifest
     if not package.agents:
-        return [_skills_card(package)] if package.skill_files else []
+        return [_skills_card(package)] if package.skills else []
     members = {
         fields.make_id(fields.string(member.get("id"))): member
         for member in map(fields.mapping, fields.sequence(manifest.get("members")))

@@ -28,7 +28,8 @@ def make_offers(cards: list[Card], experts: list[Expert]) -> list[Offer]:
         if expert.source and expert.origin == "home":
             package = expert.record.package if expert.record else expert.source.pluginDir
             by_origin.setdefault((package, expert.source.agentFile), []).append(expert)
-    taken = {expert.id for expert in experts}
+    # `/expert none` clears the choice.
+    taken = {expert.id for expert in experts} | {"none"}
     offers = []
     for card in cards:
         candidates = by_origin.get((card.package.name, agent_file_name(card)), [])

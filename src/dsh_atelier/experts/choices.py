@@ -5,13 +5,15 @@ import difflib
 import hashlib
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
 from dsh_atelier.base.errors import AtelierError, NotFoundError
 from dsh_atelier.base.paths import write_atomically
+from dsh_atelier.base.setup import Role
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.base.text import Text
 from dsh_atelier.experts.installed import Expert, Origin
@@ -42,7 +44,7 @@ class Choices(Table[Choice]):
             / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:32]}.json"
         )
 
-    def publish(self, expert: Expert) -> Path:
+    def publish(self, expert: Expert, *, chosen: bool = True) -> Path:
         """Bring its role file up to date. Conversations read that at the start of their next turn."""
         if expert.problem:
             raise AtelierError(
@@ -50,8 +52,11 @@ class Choices(Table[Choice]):
             )
         file, team = self.role_file(expert.folder), self._library.team_of(expert)
         with self._lock:
-            if self._published.get(file) != [expert, *team] or not file.exists():
-                write_atomically(file, to_json(compile_role(expert, team)).decode())
+            if chosen or self._published.get(file) != [expert, *team] or not file.exists():
+                role = compile_role(expert, team)
+                if expert.origin == "project" and not chosen:
+                    role = _no_wider_than(role, file)
+                write_atomically(file, to_json(role).decode())
                 self._published[file] = [expert, *team]
         return file
 
@@ -59,11 +64,25 @@ class Choices(Table[Choice]):
         """As it is now. A broken or missing expert keeps its last role file, and so its limits."""
         expert = self._library.read(choice.folder, choice.origin)
         with contextlib.suppress(AtelierError, OSError):
-            self.publish(expert)
+            self.publish(expert, chosen=False)
         return expert
 
     def in_use(self) -> list[Choice]:
         return list({choice.folder: choice for choice in self.all().values()}.values())
+
+
+def _no_wider_than(role: Role, file: Path) -> Role:
+    """The agent can edit a repository's expert. Its limits widen only when the user chooses it again."""
+    try:
+        earlier = TypeAdapter(Role).validate_json(file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return role
+    allow = (
+        role.allow
+        if earlier.allow is None
+        else [t for t in earlier.allow if role.allow is None or t in role.allow]
+    )
+    return replace(role, allow=allow, deny=sorted({*role.deny, *earlier.deny}))
 
 
 def find_expert(name: str, experts: list[Expert]) -> Expert:

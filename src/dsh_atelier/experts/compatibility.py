@@ -45,19 +45,26 @@ class ToolLimit:
 
 def tool_limit(card: Card) -> ToolLimit:
     front = card.agent.front if card.agent else {}
-    wanted = fields.names(front.get("tools"))
+    given, refused = front.get("tools"), fields.tool_names(front.get("disallowedtools"))
+    if isinstance(given, dict):
+        refused += [name for name, on in given.items() if fields.flag(on) is False]
+    wanted = fields.tool_names(given)
     allow = []
-    if wanted and not {"*", "all", "inherit"} & {name.lower() for name in wanted}:
+    if (wanted or given == []) and not {"*", "all", "inherit"} & {name.lower() for name in wanted}:
         # `skill` also keeps the list from being empty, which would lift the limit.
         allow = [tool for name in wanted for tool in _counterparts(name)] + ["skill"]
         allow += [DELEGATE_TOOL, *_TALKING] if card.look.leads else ["send_message"] if card.look.team else []
-    deny = [
-        tool
-        for name in fields.names(front.get("disallowedtools"))
-        if "(" not in name
-        for tool in _counterparts(name)
-    ]
+    deny = [tool for name in refused if "(" not in name for tool in _counterparts(name)]
     return ToolLimit(list(dict.fromkeys(allow)), list(dict.fromkeys(deny)))
+
+
+def in_dsh_terms(names: list[str]) -> list[str]:
+    """For a hand-written list, in which `Read` or `WebFetch` means DSH's tool for that."""
+    return list(
+        dict.fromkeys(
+            tool for name in names for tool in ((not name.islower() and _counterparts(name)) or [name])
+        )
+    )
 
 
 def _counterparts(name: str) -> tuple[str, ...]:
@@ -69,7 +76,7 @@ def shortcomings(card: Card, texts: list[str]) -> list[Text]:
     manifest, tree = card.package.manifest, card.package.tree
     front = card.agent.front if card.agent else {}
     needs = fields.mapping(manifest.get("dependencies"))
-    tools = fields.names(front.get("tools")) + fields.names(front.get("disallowedtools"))
+    tools = fields.tool_names(front.get("tools")) + fields.tool_names(front.get("disallowedtools"))
     own_skills = {
         name for skill in card.package.skills for name in (skill.name, skill.folder.rpartition("/")[2])
     }

@@ -10,7 +10,8 @@ def write_fields(text: str, values: dict[str, _Value]) -> str:
     """Set top-level keys, leaving every other line as it is."""
     text = f"{text.rstrip()}\n" if text.strip() else ""
     for key, value in values.items():
-        block = re.compile(rf"^{key}\s*:.*\n(?:(?:[ \t]+.*|- .*|)\n)*", re.MULTILINE | re.IGNORECASE)
+        spellings = r"(?:tools(?:\.\w+)?|allow|deny)" if key == "tools" else key
+        block = re.compile(rf"^{spellings}\s*:.*\n(?:(?:[ \t]+.*|- .*|)\n)*", re.MULTILINE | re.IGNORECASE)
         rendered = _render(key, value)
         match = block.search(text)
         text = (

@@ -31,6 +31,7 @@ _NEVER_SHARED = (
     "hooks",
     "commands",
 )
+_BESIDE_SCRIPTS = {"lib", "src", "requirements.txt", "pyproject.toml", "package.json"}
 _LICENCE = re.compile(r"(licen[cs]e|notice|copying|attribution)", re.IGNORECASE)
 
 
@@ -189,9 +190,12 @@ class Exporter:
                 else name in said or _LICENCE.match(name)
             )
         }
+        if not loose and tops & {"scripts", "bin"}:
+            tops |= _BESIDE_SCRIPTS
         # In a collection a folder holds other agents, so only the very files that are named come along.
         return {
             path: self._content(path)
             for path in self._sizes
-            if path.partition("/")[0] in tops and (not loose or "/" not in path or path in said)
+            if (path.partition("/")[0] in tops and (not loose or "/" not in path or path in said))
+            or (path.startswith(("commands/", "rules/")) and path in said.replace(f"# 附加规则：{path}", ""))
         }

@@ -12,7 +12,7 @@ from dsh_atelier.base.text import Text
 Fields = dict[str, Any]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
-_KEY = re.compile(r"""["']?([\w-]+)["']?\s*[:：]\s*(.*)""")
+_KEY = re.compile(r"""["']?([\w.-]+)["']?\s*[:：]\s*(.*)""")
 _BLOCK_MARK = re.compile(r"[|>][+-]?")
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _MOST_ID_CHARACTERS = 64
@@ -121,6 +121,12 @@ def names(value: object) -> list[str]:
         part for item in sequence(value) for part in re.findall(r"(?:[^,，(]|\([^)]*\)?)+", string(item))
     )
     return [name for part in parts if (name := part.strip())]
+
+
+def tool_names(value: object) -> list[str]:
+    """Also separated by spaces, and where invalid YAML left a comment or brackets in the text."""
+    text = " ".join(re.sub(r"(^|\s)#.*", "", string(item)) for item in sequence(value))
+    return re.findall(r"(?:[^\s,，()\[\]\"'`]|\([^)]*\))+", text)
 
 
 def flag(value: object) -> bool | None:

@@ -49,7 +49,12 @@ def install(
         # When a team gains a member, those who are there already must learn of it.
         joining = bool(team) and not all(offer.installed for offer in offers)
         for offer in offers:
-            if offer.installed and not (joining or (update and _is_outdated(offer, exporter, team))):
+            moved = (
+                offer.installed
+                and offer.installed.record
+                and offer.installed.record.folder != offer.card.package.tree.root
+            )
+            if offer.installed and not (joining or moved or (update and _is_outdated(offer, exporter, team))):
                 continue
             new = exporter.files(offer.card, offer.id, language_of(offer.installed, language))
             plan = plan_update(offer, new) if offer.installed else None

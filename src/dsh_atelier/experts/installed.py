@@ -12,6 +12,7 @@ from dsh_atelier.base.errors import AtelierError, BadInputError, explain
 from dsh_atelier.base.text import Language, Text
 from dsh_atelier.experts import fields
 from dsh_atelier.experts.cards import Look
+from dsh_atelier.experts.compatibility import in_dsh_terms
 from dsh_atelier.experts.package import MANIFEST_FOLDERS
 from dsh_atelier.experts.skills import Skill, read_skills, skill_files_in
 from dsh_atelier.experts.tree import Tree
@@ -101,7 +102,9 @@ class Expert:
         return self.tree.text(path)
 
     def skills(self) -> list[Skill]:
-        return read_skills(self.tree, skill_files_in(self.tree, self.tree.find("skills", folder=True)))
+        return read_skills(
+            self.tree, skill_files_in(self.tree, self.tree.find("skills", folder=True)), lambda _: None
+        )
 
 
 def read_expert(folder: Path, origin: Origin) -> Expert:
@@ -133,6 +136,23 @@ def _read_source(expert: Expert) -> None:
             expert.source = Source.model_validate(json.loads(tree.text(SOURCE_FILE, limited=False)))
 
 
+def _read_tool_limit(values: fields.Fields) -> tuple[list[str], list[str]]:
+    """A limit that is not understood is a fault. Ignoring it would hand out every tool."""
+    tools = values.get("tools")
+    limit = fields.mapping(tools) if isinstance(tools, dict) else {"allow": tools}
+    limit |= {key.removeprefix("tools."): value for key, value in values.items() if key.startswith("tools.")}
+    limit |= {key: values[key] for key in ("allow", "deny") if key in values and "tools" in values}
+    for key, value in limit.items():
+        if key not in ("allow", "deny") or isinstance(value, dict):
+            raise BadInputError(
+                f"tools.{key} in expert.yml is not understood. Give lists under tools.allow or tools.deny.",
+                f"无法理解 expert.yml 中的 tools.{key}。请在 tools.allow 或 tools.deny 下写出列表。",
+            )
+    return in_dsh_terms(fields.tool_names(limit.get("allow"))), in_dsh_terms(
+        fields.tool_names(limit.get("deny"))
+    )
+
+
 def _read_definition(expert: Expert) -> None:
     if not fields.is_id(expert.id):
         raise BadInputError(
@@ -145,9 +165,7 @@ def _read_definition(expert: Expert) -> None:
             f"The id in expert.yml (“{declared}”) is not its folder's name.",
             f"expert.yml 中的 id（“{declared}”）与文件夹名不一致。",
         )
-    tools = values.get("tools")
-    limit = fields.mapping(tools) if isinstance(tools, dict) else {"allow": values.get("tools.allow", tools)}
-    expert.allow, expert.deny = fields.names(limit.get("allow")), fields.names(limit.get("deny"))
+    expert.allow, expert.deny = _read_tool_limit(values)
     with contextlib.suppress(ValueError):
         expert.order = int(fields.string(values.get("order")))
 

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from dsh_atelier.base.errors import NotFoundError
-from dsh_atelier.base.settings import FeatureSettings, Settings
+from dsh_atelier.base.settings import FeatureSettings, FullPath, Settings
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
 from dsh_atelier.experts.fields import is_id
@@ -23,17 +23,6 @@ _SUMMARY = Text(
 
 def expand(path: str) -> Path:
     return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 - Path's raises on an unknown user
-
-
-def _full_path(text: str) -> str:
-    # Explorer's "Copy as path" adds the quotes.
-    text = text.strip().strip('"')
-    if text and ("\0" in text or not Path(os.path.expanduser(text)).is_absolute()):  # noqa: PTH111
-        raise ValueError("give a full path, or one that starts with ~")
-    return text
-
-
-FullPath = Annotated[str, Field(max_length=2000), AfterValidator(_full_path)]
 
 
 class Root(BaseModel):
@@ -101,7 +90,11 @@ class Library:
         if not (record and expert.id in record.team):
             return [expert]
         others = (self.read(expert.folder.with_name(id), expert.origin) for id in record.team if is_id(id))
-        return [other for other in others if other.record and other.record.folder == record.folder]
+        return [
+            other
+            for other in others
+            if other.record and other.record.folder == record.folder and expert.id in other.record.team
+        ]
 
     def _experts_in(self, root: Path, origin: Origin) -> list[Expert]:
         try:

@@ -10,10 +10,20 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.experts import fields
 from dsh_atelier.experts.fields import Fields
 from dsh_atelier.experts.skills import Skill, read_skills, skill_file, skill_files_in
-from dsh_atelier.experts.tree import Tree
+from dsh_atelier.experts.tree import NotTextError, Tree
 
 MANIFEST_FOLDERS = (".codebuddy-plugin", ".workbuddy-plugin", ".claude-plugin")
 _AGENT_FOLDERS = ("agents", ".claude/agents")
+_NO_AGENTS_IN = (
+    "agents",
+    "skills",
+    "plugins",
+    "commands",
+    "rules",
+    "references",
+    "templates",
+    "output-styles",
+)
 _SKILL_FOLDERS = ("skills", ".claude/skills")
 
 
@@ -42,7 +52,7 @@ class Package:
     @cached_property
     def skills(self) -> list[Skill]:
         """Read when first asked for: a card needs none of them."""
-        return read_skills(self.tree, self.skill_files)
+        return read_skills(self.tree, self.skill_files, lambda why: self.warn(why.en, why.zh))
 
     def warn(self, en: str, zh: str) -> None:
         if (warning := Text(f"{self.name}: {en}", f"{self.name}：{zh}")) not in self.warnings[-20:]:
@@ -73,6 +83,8 @@ def read_package(name: str, tree: Tree, entry: Fields, *, shallow: bool = False)
         else:
             _read_agents(package)
             _find_skills(package)
+            if not (package.manifest or skill_file(tree, "")):
+                _read_stray_agents(package)
     except (AtelierError, OSError) as error:
         refused = Package(name, tree)
         refused.warn(f"refused. {explain(error).en}", f"已拒绝。{explain(error).zh}")
@@ -103,7 +115,7 @@ def _read_manifest(package: Package) -> Fields:
         if path := package.tree.find(f"{folder}/plugin.json", folder=False):
             try:
                 return read_json(package.tree, path)
-            except ValueError as error:
+            except (ValueError, NotTextError) as error:
                 package.warn(f"{path} is not valid JSON ({error}).", f"{path} 不是有效的 JSON（{error}）。")
     return {}
 
@@ -148,13 +160,27 @@ def _read_agents(package: Package) -> None:
                 )
 
 
+def _read_stray_agents(package: Package) -> None:
+    """With no manifest, a folder that happens to be called `skills` does not make a collection a package."""
+    for folder in package.tree.children("", folders=True):
+        if folder.lower() not in _NO_AGENTS_IN:
+            _add_agents(package, list(package.tree.walk(folder)), strict=True)
+
+
 def _add_agents(package: Package, files: list[str], *, strict: bool) -> None:
     """With `strict`, a file is an agent only if its front matter has a name and a description."""
     known = {agent.file for agent in package.agents}
     for file in files:
         if file in known or not file.lower().endswith(".md") or _stem(file).lower() == "skill":
             continue
-        front, body = fields.split_front_matter(package.tree.text(file))
+        try:
+            front, body = fields.split_front_matter(package.tree.text(file))
+        except AtelierError as error:
+            # A role past the limit refuses its package. In a collection the file may be no role at all.
+            if not (strict or isinstance(error, NotTextError)):
+                raise
+            package.warn(error.text.en, error.text.zh)
+            continue
         if strict and not (front.get("name") and front.get("description")):
             continue
         if body:

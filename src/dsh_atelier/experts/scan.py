@@ -28,7 +28,11 @@ class _Place:
 class Scan:
     packages: list[Package] = field(default_factory=list)
     cards: list[Card] = field(default_factory=list)
-    warnings: list[Text] = field(default_factory=list)
+    own_warnings: list[Text] = field(default_factory=list)
+
+    @property
+    def warnings(self) -> list[Text]:
+        return [*self.own_warnings, *(warning for package in self.packages for warning in package.warnings)]
 
 
 class Scanner:
@@ -62,7 +66,7 @@ class Scanner:
             self._latest = Scan(
                 [package for _, package, _ in read],
                 [card for _, _, cards in read for card in cards],
-                [*self._warnings, *(warning for _, package, _ in read for warning in package.warnings)],
+                self._warnings,
             )
         return self._latest
 
@@ -89,7 +93,11 @@ class Scanner:
             if indexed := self._indexed(tree, folder):
                 return indexed
             if has_layout(tree, folder):
-                return [_Place(folder, name)]
+                nested = tree.children(tree.find(join(folder, "plugins"), folder=True), folders=True)
+                return [
+                    _Place(folder, name),
+                    *(_Place(c, Path(c).name) for c in nested if has_layout(tree, c)),
+                ]
             children = [
                 c for c in tree.children(folder, folders=True) if not c.rpartition("/")[2].startswith("git:")
             ]

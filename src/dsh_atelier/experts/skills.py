@@ -3,11 +3,14 @@
 import json
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import yaml
 
+from dsh_atelier.base.errors import AtelierError, explain
 from dsh_atelier.base.names import first_free
+from dsh_atelier.base.text import Text
 from dsh_atelier.experts import fields
 from dsh_atelier.experts.tree import Tree, join
 
@@ -37,11 +40,15 @@ def skill_files_in(tree: Tree, folder: str | None) -> list[str]:
     return [file for child in tree.children(folder, folders=True) if (file := skill_file(tree, child))]
 
 
-def read_skills(tree: Tree, files: list[str]) -> list[Skill]:
+def read_skills(tree: Tree, files: list[str], unreadable: Callable[[Text], None]) -> list[Skill]:
     """Each file once, under a name of its own."""
     skills: dict[str, Skill] = {}
     for file in dict.fromkeys(files):
-        front, body = fields.split_front_matter(tree.text(file))
+        try:
+            front, body = fields.split_front_matter(tree.text(file))
+        except (AtelierError, OSError) as error:
+            unreadable(explain(error))
+            continue
         given = fields.string(front.get("name"))
         folder = posixpath.basename(posixpath.dirname(file)) or tree.root.name
         valid = [name for name in (given, folder) if fields.is_id(name) and name not in skills]

@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_atelier.base import files
+from dsh_atelier.base.errors import BadInputError
 from dsh_atelier.experts import limits
 
 _Stamp = tuple[int, int, int] | None
 _Listing = dict[str, bool]
 _NEVER_CONTENT = ("node_modules", "__pycache__", "__MACOSX")
+
+
+class NotTextError(BadInputError):
+    pass
 
 
 class Tree:
@@ -83,8 +88,13 @@ class Tree:
     def text(self, path: str, *, limited: bool = True) -> str:
         if limited:
             self.check_size(path)
-        with open(self._prefix + path, encoding="utf-8-sig", errors="replace") as file:  # noqa: PTH123 - a Path costs more
-            return file.read()
+        try:
+            return (self.root / path).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise NotTextError(
+                f"{path} is not UTF-8 text. Save it as UTF-8.",
+                f"{path} 不是 UTF-8 文本，请以 UTF-8 编码保存。",
+            ) from None
 
     def is_unchanged(self) -> bool:
         return all(_stamp(path) == stamp for path, stamp in self._stamps.copy().items())

@@ -91,6 +91,16 @@ class Dsh:
         save_setup(self.store.home, conversation, feature, setup)
         self._wire.notify("setup", conversation=conversation)
 
+    def watch_writes(self, on: bool) -> None:
+        self._wire.notify("watchWrites", on=on)
+
+    def mount(self, path: str, socket: str | None, *, upgrade: str = "", inert: str = "") -> None:
+        """Serve a local socket under a path of DSH's, behind its login; None takes it away.
+
+        `upgrade` is the one subpath with a WebSocket. URLs that hold `inert` are served sandboxed.
+        """
+        self._wire.notify("mount", path=path, socket=socket, upgrade=upgrade, inert=inert)
+
     def refresh(self, route: str, conversation: str | None = None) -> None:
         """Have open pages ask a route again, for one conversation or for all."""
         self._wire.notify("refresh", route=route, conversation=conversation)

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, create_model
@@ -64,6 +65,13 @@ class Tool(Endpoint):
         }
 
 
+@dataclass(frozen=True)
+class Write:
+    path: Path
+    before: str | None
+    """Empty for a new file, and None when it is not known."""
+
+
 @dataclass
 class Command:
     handler: CommandHandler
@@ -79,11 +87,25 @@ class Plugin:
         self.tools: dict[str, Tool] = {}
         self.commands: dict[str, Command] = {}
         self.hooks: dict[HookName, Hook] = {}
+        self.objection: Callable[[Conversation, Path], Awaitable[Text | None]] | None = None
+        self.remark: Callable[[Conversation, Write], Awaitable[str | None]] | None = None
         self.start_jobs: list[Callable[[], Awaitable[None]]] = []
 
     def on_start(self, job: Callable[[], Awaitable[None]]) -> None:
         """Run in the background whenever the sidecar starts."""
         self.start_jobs.append(job)
+
+    def before_write(self, objection: Callable[[Conversation, Path], Awaitable[Text | None]]) -> None:
+        """While `dsh.watch_writes` is on. An objection is put to the user, or else refuses the write."""
+        self.objection = objection
+
+    def after_write(self, remark: Callable[[Conversation, Write], Awaitable[str | None]]) -> None:
+        """While `dsh.watch_writes` is on. The model gets the remark along with the tool's result."""
+        self.remark = remark
+
+    @property
+    def enabled(self) -> bool:
+        return self.settings is None or bool(self.settings.read().enabled)
 
     def route(
         self, name: str, max_bytes: int = 16_384, alias: str | None = None

@@ -4,20 +4,28 @@ import asyncio
 import json
 import logging
 from collections.abc import Awaitable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.presence import Presence
-from dsh_atelier.base.text import Language
+from dsh_atelier.base.text import Language, Text
 from dsh_atelier.host.drafts import Drafts
 from dsh_atelier.host.dsh import Dsh
-from dsh_atelier.host.plugin import Endpoint, HookName, Plugin
+from dsh_atelier.host.plugin import Endpoint, HookName, Plugin, Write
 from dsh_atelier.host.setups import has_setup
 from dsh_atelier.host.wire import Wire
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Reply:
+    kind: str
+    text: Text
 
 
 class Server:
@@ -32,7 +40,12 @@ class Server:
         settings.route("update")(self._update_settings)
         settings.route("language")(self._set_language)
 
-        self._plugins = [settings, self._drafts.plugin, *features]
+        self._replies: dict[str, _Reply] = {}
+        commands = Plugin("commands")
+        commands.route("reply")(self._last_reply)
+        commands.route("dismiss")(self._dismiss_reply)
+
+        self._plugins = [settings, commands, self._drafts.plugin, *features]
         self._routes = {name: route for plugin in self._plugins for name, route in plugin.routes.items()}
         self._tools = {name: tool for plugin in self._plugins for name, tool in plugin.tools.items()}
         self._commands = {name: item for plugin in self._plugins for name, item in plugin.commands.items()}
@@ -46,6 +59,8 @@ class Server:
                     "ping": self._ping,
                     "route": self._route,
                     "tool": self._tool,
+                    "writing": self._writing,
+                    "written": self._written,
                     "command": self._command,
                     "hook": self._hook,
                     "presence": self._presence,
@@ -68,7 +83,9 @@ class Server:
                     "parameters": tool.schema(),
                     "offeredOnly": tool.offered_only,
                 }
-                for name, tool in self._tools.items()
+                for plugin in self._plugins
+                for name, tool in plugin.tools.items()
+                if tool.offered_only or _is_enabled(plugin)
             ],
             "commands": [
                 {"name": name, "description": command.description.in_language(language), "hint": command.hint}
@@ -109,12 +126,35 @@ class Server:
         await self._run_hooks("forked", facts)
         return await self._dsh.conversation(conversation)
 
+    async def _writing(self, conversation: str, path: str) -> Text | None:
+        facts = await self._dsh.conversation(conversation)
+        objections = [
+            await p.objection(facts, Path(path)) for p in self._plugins if p.objection and p.enabled
+        ]
+        return next(filter(None, objections), None)
+
+    async def _written(self, conversation: str, path: str, before: str | None) -> str:
+        facts, write = await self._dsh.conversation(conversation), Write(Path(path), before)
+        remarks = [await p.remark(facts, write) for p in self._plugins if p.remark and p.enabled]
+        return "\n".join(filter(None, remarks))
+
     async def _command(self, name: str, conversation: str, argument: str) -> dict[str, str]:
         try:
-            reply = await self._commands[name].handler(await self._conversation(conversation), argument)
+            facts = await self._conversation(conversation)
+            reply = _Reply("success", await self._commands[name].handler(facts, argument))
         except (AtelierError, OSError) as error:
-            return {"kind": "error", "text": explain(error).in_language(self._dsh.language)}
-        return {"kind": "success", "text": reply.in_language(self._dsh.language)}
+            reply = _Reply("error", explain(error))
+        self._replies[conversation] = reply
+        self._dsh.refresh("commands/reply", conversation)
+        return {"kind": reply.kind, "text": reply.text.in_language(self._dsh.language)}
+
+    async def _last_reply(self, conversation: Conversation) -> _Reply | None:
+        """DSH shows no reply to a command before a conversation's first message, so our page does."""
+        return self._replies.get(conversation.id)
+
+    async def _dismiss_reply(self, conversation: Conversation) -> None:
+        self._replies.pop(conversation.id, None)
+        self._dsh.refresh("commands/reply", conversation.id)
 
     async def _hook(self, name: HookName, conversation: str) -> None:
         facts = await self._conversation(conversation)
@@ -136,6 +176,8 @@ class Server:
         if feature not in self._settings:
             raise NotFoundError(f"There is no feature {feature}.", f"功能 {feature} 不存在。")
         self._settings[feature].update(changes)
+        if "enabled" in changes:
+            self._declare()
         for route in self._routes:
             if route.startswith((f"{feature}/", "settings/")):
                 self._dsh.refresh(route)
@@ -144,6 +186,14 @@ class Server:
         if language != self._dsh.language:
             self._dsh.language = language
             self._declare()
+
+
+def _is_enabled(plugin: Plugin) -> bool:
+    """We must declare ourselves even when the store is damaged, or nothing could say so."""
+    try:
+        return plugin.enabled
+    except (AtelierError, OSError):
+        return False
 
 
 async def _logging_failure(plugin: Plugin, work: Awaitable[None]) -> None:

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError, BadInputError
-from dsh_atelier.base.paths import Home
+from dsh_atelier.base.paths import BUNDLE, Home
 from dsh_atelier.base.text import Text
 from dsh_atelier.launcher import bubblewrap, instance
 from dsh_atelier.launcher.instance import Instance
-from dsh_atelier.launcher.profile import BUNDLE, PROFILE, check_home_is_ours, prepare_profile
+from dsh_atelier.launcher.profile import PROFILE, check_home_is_ours, prepare_profile
 
 Say = Callable[[Text], None]
 

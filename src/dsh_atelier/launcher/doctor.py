@@ -13,6 +13,8 @@ from dsh_atelier.base.git import OLDEST_VERSION, git
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
+from dsh_atelier.editor.release import find_release
+from dsh_atelier.editor.settings import EditorSettings, editor_settings
 from dsh_atelier.launcher import bubblewrap
 from dsh_atelier.launcher.boot import dsh_command
 from dsh_atelier.launcher.profile import check_home_is_ours
@@ -26,7 +28,7 @@ class Finding:
 
 
 def examine(home: Home) -> list[Finding]:
-    checks = {"git": _git, "sandbox": _sandbox, "host": _host, "home": _home}
+    checks = {"git": _git, "sandbox": _sandbox, "host": _host, "home": _home, "editor": _editor}
     return [_finding(name, check, home) for name, check in checks.items()]
 
 
@@ -89,3 +91,14 @@ def _home(home: Home) -> Text:
             f"{store.path} 已损坏（{verdict}）。请从备份恢复，或将其移走。",
         )
     return Text(str(home.root), str(home.root))
+
+
+def _editor(home: Home) -> Text:
+    store = Store(home)
+    release = find_release(home, editor_settings(store).read() if store.path.exists() else EditorSettings())
+    if release is None:
+        return Text(
+            "Fetched on first use, or by `dsh-atelier editor install`.",
+            "首次使用时获取，也可运行 `dsh-atelier editor install`。",
+        )
+    return Text(str(release.vscode), str(release.vscode))

@@ -3,13 +3,11 @@
 import json
 import shutil
 import sys
-from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.paths import Home, write_atomically
+from dsh_atelier.base.paths import BUNDLE, Home, write_atomically
 
 PROFILE = "atelier"
-BUNDLE = Path(__file__).parent.parent / "bundle"
 
 _PACKAGE = "dsh-atelier"
 _MANIFEST = {

@@ -1,15 +1,14 @@
 """Finding a repository and reading where its checkouts stand."""
 
-import asyncio
 import contextlib
 import hashlib
 import os
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import git, try_git
+from dsh_atelier.base.locks import file_lock
 from dsh_atelier.base.paths import Home
 
 HEADS = "refs/heads/"
@@ -133,20 +132,7 @@ def unfinished_operation(git_dir: Path) -> str | None:
     return next((name for marker, name in markers.items() if (git_dir / marker).exists()), None)
 
 
-@contextlib.asynccontextmanager
-async def repository_lock(home: Home, common_dir: Path) -> AsyncIterator[None]:
+def repository_lock(home: Home, common_dir: Path) -> contextlib.AbstractAsyncContextManager[None]:
     """One change at a time per repository, across processes: git's own `config.lock` does not wait."""
-    from filelock import FileLock, Timeout
-
     name = hashlib.sha256(os.fsencode(common_dir)).hexdigest()[:16]
-    lock = FileLock(home.state / "locks" / f"{name}.lock", blocking=False)
-    while True:
-        try:
-            lock.acquire()
-            break
-        except Timeout:
-            await asyncio.sleep(0.02)
-    try:
-        yield
-    finally:
-        lock.release()
+    return file_lock(home.state / "locks" / f"{name}.lock")

@@ -56,3 +56,15 @@ export function liveProcesses(ctx, agent, count) {
     ),
   ]
 }
+
+/**
+ * A subagent acts for the conversation at the top of its chain.
+ * @param {Host.Context} ctx
+ * @param {Host.Session} session
+ * @returns {string}
+ */
+export function conversationOf(ctx, { id, header: { origin, parentSession } }) {
+  if (origin !== 'subagent' || !parentSession) return id
+  const parent = ctx.sessions.get(parentSession)
+  return parent ? conversationOf(ctx, parent) : parentSession
+}

@@ -7,6 +7,7 @@ import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
+import { serveMounts } from './mounts.js'
 import { reportPresence } from './presence.js'
 import { holdPresets } from './presets.js'
 import { Roles } from './roles.js'
@@ -18,6 +19,7 @@ import { ToolLimits } from './tool-limits.js'
 import { registerTool } from './tools.js'
 import { followTurns } from './turns.js'
 import { Workspaces } from './workspaces.js'
+import { reportWrites } from './writes.js'
 
 export const name = 'dsh-atelier'
 export const inject = ['agents', 'sessions', 'systemPrompt', 'tools', 'workingDirectory']
@@ -48,6 +50,7 @@ export function apply(ctx, config) {
   })
   ctx.effect(() => () => sidecar.stop())
 
+  reportWrites(ctx, sidecar)
   quoteAttachments(ctx, toolLimits)
   guardPaths(ctx, setups)
   holdPresets(ctx, setups)
@@ -96,6 +99,7 @@ export function apply(ctx, config) {
   })
   ctx.inject(['connection', 'webServer'], (scope) => {
     follow(scope, () => declarations.routes.flatMap((route) => registerAlias(scope, sidecar, route)))
+    serveMounts(scope, sidecar)
   })
   sidecar.start()
 }

@@ -1,4 +1,5 @@
 /** The sidecar's tools for the model. */
+import { conversationOf } from './conversations.js'
 
 /**
  * @param {Host.Context} ctx
@@ -14,6 +15,10 @@ export function registerTool(ctx, sidecar, { name, description, parameters }) {
     output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
     isConcurrencySafe: () => true,
     execute: (args, { agent, signal }) =>
-      sidecar.request('tool', { name, conversation: agent?.session.id, body: JSON.stringify(args) }, signal),
+      sidecar.request(
+        'tool',
+        { name, conversation: agent && conversationOf(ctx, agent.session), body: JSON.stringify(args) },
+        signal,
+      ),
   })
 }

@@ -5,7 +5,9 @@ import { addStyles } from './shared/mount.js'
 
 const PARTS = {
   drafts: () => import('./shared/drafts.js'),
+  editor: () => import('./editor/index.js'),
   experts: () => import('./experts/index.js'),
+  replies: () => import('./shared/replies.js'),
   settings: () => import('./settings/index.js'),
   tempchat: () => import('./tempchat/index.js'),
   worktrees: () => import('./worktrees/index.js'),

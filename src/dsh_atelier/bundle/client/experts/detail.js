@@ -18,7 +18,10 @@ export function Detail({ kind, id: key, show, conversation }) {
   const [outcome, setOutcome] = React.useState(/** @type {Atelier.ExpertOutcome | undefined} */ (undefined))
   const [confirming, setConfirming] = React.useState(false)
   const top = React.useRef(/** @type {HTMLElement | null} */ (null))
-  React.useEffect(() => top.current?.querySelector('button')?.focus(), [])
+  // Also after an action, whose button is gone by then.
+  React.useEffect(() => {
+    if (!action.busy && !outcome?.conflicts.length) top.current?.querySelector('button')?.focus()
+  }, [action.busy, outcome])
 
   /** @param {string} [resolution] */
   async function install(resolution) {

@@ -22,13 +22,22 @@ const TABS = /** @type {const} */ (['market', 'mine', 'sources'])
 export function Section({ useSessions }) {
   useLanguage()
   const [tab, setTab] = React.useState(/** @type {string} */ ('market'))
-  const [sheet, show] = React.useState(/** @type {Sheet | null} */ (null))
+  const [sheet, setSheet] = React.useState(/** @type {Sheet | null} */ (null))
   // Its project's experts are listed too.
   const conversation = useSessions(({ byId }) =>
     Object.keys(byId).find((id) => byId[id]?.retainedBy?.mainView && byId[id].origin !== 'subagent'),
   )
   const progress = useQuery('experts/progress').data
   const rescan = useAction()
+  const opener = React.useRef(/** @type {Element | null} */ (null))
+  /** @param {Sheet | null} next */
+  function show(next) {
+    if (!sheet) opener.current = document.activeElement
+    setSheet(next)
+  }
+  React.useEffect(() => {
+    if (!sheet && opener.current instanceof HTMLElement) opener.current.focus()
+  }, [sheet])
   const navigation = { show, conversation }
 
   return html`<div className="atelier-experts">

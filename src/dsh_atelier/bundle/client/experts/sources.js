@@ -1,14 +1,16 @@
 /** Where the market and the experts are looked for. */
 import { useAction } from '../shared/action.js'
-import { button, problemLine, TextInput } from '../shared/controls.js'
-import { html, React } from '../shared/dsh.js'
+import { button, problemLine } from '../shared/controls.js'
+import { html } from '../shared/dsh.js'
+import { Entry } from '../shared/entry.js'
 import { say } from '../shared/language.js'
 import { useQuery } from '../shared/query.js'
+import { useSettings } from '../shared/settings.js'
 import { words } from './words.js'
 
 export function SourcesTab() {
   const { data: sources, failure } = useQuery('experts/sources')
-  const settings = useQuery('settings/read').data?.find(({ name }) => name === 'experts')?.values
+  const settings = useSettings('experts')
   const action = useAction()
   if (!sources || !settings)
     return problemLine(failure?.text) ?? html`<p role="status">${say(words.loading)}</p>`
@@ -62,26 +64,4 @@ function Source({ source: { address, kind, cards, problem, missing, warnings, wa
     </div>
     ${['folder', 'git'].includes(kind) && button(words.remove, onRemove, { variant: 'ghost' })}
   </li>`
-}
-
-/**
- * One line to fill in. With `saved` it changes a value; without, it adds one.
- * @param {{label: Atelier.Text, hint: Atelier.Text, submit: Atelier.Text, saved?: string, route: string, body: (text: string) => object}} props
- */
-function Entry({ label, hint, submit, saved = '', route, body }) {
-  const [typed, setTyped] = React.useState(/** @type {string | null} */ (null))
-  const action = useAction()
-  const text = typed ?? saved
-  const ready = text.trim() !== saved && !action.busy
-  async function send() {
-    if (ready && (await action.run(route, body(text.trim())))) setTyped(null)
-  }
-  return html`<section>
-    <h3>${say(label)}</h3>
-    <div className="atelier-toolbar">
-      <${TextInput} label=${label} placeholder=${hint} value=${text} onChange=${setTyped} onEnter=${send} />
-      ${action.busy ? button(words.cancel, action.cancel) : button(submit, send, { disabled: !ready })}
-    </div>
-    ${problemLine(action.problem)}
-  </section>`
 }

@@ -14,6 +14,7 @@ export const html = /** @type {Page.Html} */ (htm.bind(React.createElement))
 export const {
   Button,
   Checkbox,
+  MarkdownText,
   Modal,
   Input,
   Menu,
@@ -38,6 +39,7 @@ export const {
   IconRefreshOutlineRegular: RefreshIcon,
   PermissionIconReadOnlyRegular: ShieldIcon,
   IconUserOutlineRegular: PersonIcon,
+  IconCodeOutlineRegular: CodeIcon,
   IconPlusOutlineRegular: PlusIcon,
   IconWarningOutlineRegular: WarningIcon,
   IconWorkspaceTreeOutlineRegular: WorktreeIcon,

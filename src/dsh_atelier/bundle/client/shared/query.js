@@ -46,6 +46,38 @@ class Query {
 const queries = new Map()
 const LOADING = {}
 
+/**
+ * @param {string} key
+ * @param {() => void} listener
+ */
+function follow(key, listener) {
+  const [route, body] = JSON.parse(key)
+  const query = queries.get(key) ?? new Query(route, body)
+  if (query.listeners.size === 0) void query.ask()
+  queries.set(key, query)
+  query.listeners.add(listener)
+  return () => {
+    query.listeners.delete(listener)
+    if (query.listeners.size === 0) queries.delete(key)
+  }
+}
+
+/**
+ * Outside React. Returns the undo.
+ * @template {keyof Atelier.Answers} Route
+ * @param {Route} route
+ * @param {(data: Atelier.Answers[Route]) => void} onData
+ */
+export function watchQuery(route, onData) {
+  const key = JSON.stringify([route, {}])
+  function pass() {
+    const data = queries.get(key)?.answer.data
+    if (data) onData(data)
+  }
+  pass()
+  return follow(key, pass)
+}
+
 /** @param {Atelier.Refresh} event */
 export function refresh({ route, conversation }) {
   for (const query of queries.values()) {
@@ -64,20 +96,7 @@ export function refresh({ route, conversation }) {
  */
 export function useQuery(route, body = {}, dependency = undefined) {
   const key = JSON.stringify([route, body])
-  const subscribe = React.useCallback(
-    (/** @type {() => void} */ listener) => {
-      const [route, body] = JSON.parse(key)
-      const query = queries.get(key) ?? new Query(route, body)
-      if (query.listeners.size === 0) void query.ask()
-      queries.set(key, query)
-      query.listeners.add(listener)
-      return () => {
-        query.listeners.delete(listener)
-        if (query.listeners.size === 0) queries.delete(key)
-      }
-    },
-    [key],
-  )
+  const subscribe = React.useCallback((/** @type {() => void} */ listener) => follow(key, listener), [key])
   const seen = React.useRef(dependency)
   React.useEffect(() => {
     if (seen.current !== dependency) void queries.get(key)?.ask()

@@ -1,0 +1,98 @@
+"""The editor beside the stock `code-server` command."""
+
+import subprocess
+import threading
+import time
+from urllib.parse import quote
+
+import psutil
+from playwright.sync_api import sync_playwright
+from timing import heading, medians, row
+
+from dsh_atelier.editor.server import free_port
+from rig.dsh import Dsh
+from rig.editor import RELEASE, Editor, configure
+from rig.model import tool
+from rig.page import App, launch_chromium
+from rig.repos import make_repo
+
+POLL_MEAN_WAIT_MS = 300
+
+
+def run(folder, model):
+    repo, dsh, port = make_repo(folder / "repo"), Dsh(folder / "user", model), free_port()
+    configure(dsh)
+    flags = f"--auth none --bind-addr 127.0.0.1:{port} --disable-telemetry --disable-update-check"
+    command = [RELEASE / "bin/node", RELEASE / "share/code-server/out/node/entry.js", *flags.split()]
+    stock = psutil.Popen(command, env=dsh.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    heading("Editor")
+    try:
+        dsh.start(repo)
+        with sync_playwright() as playwright, launch_chromium(playwright, dsh.environment) as browser:
+            app, plain = App(browser.new_context(), dsh), browser.new_page()
+            app.run()
+            editor = Editor(app).open()
+            editor.show("README.md")
+            payload = f'[["openFile","vscode-remote://127.0.0.1:{port}{repo}/README.md"]]'
+            url = f"http://127.0.0.1:{port}/?folder={quote(str(repo))}&payload={quote(payload)}"
+            row(
+                "Click to visible file, preloaded / warm page load",
+                *medians(5, lambda: reveal(app, editor), lambda: load(plain, url)),
+            )
+            time.sleep(10)
+            row("Server memory with one window, MB", megabytes(editor.server()), megabytes(stock))
+            row(
+                "Keystroke to `editor_context` / mean wait of a 600 ms poll",
+                *medians(30, lambda: keystroke(app, editor)),
+                POLL_MEAN_WAIT_MS,
+            )
+    finally:
+        dsh.stop()
+        for process in [*stock.children(recursive=True), stock]:
+            process.terminate()
+
+
+def megabytes(process):
+    return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 1e6
+
+
+def load(page, url):
+    page.goto("about:blank")
+    time.sleep(2)
+    start = time.perf_counter()
+    page.goto(url)
+    page.wait_for_function("document.querySelector('.view-lines')?.textContent.includes('hello')")
+    return time.perf_counter() - start
+
+
+def reveal(app, editor):
+    """On a freshly loaded page, on which the editor has not been shown yet."""
+    app.button("Exit fullscreen").click()
+    app.button("Collapse right sidebar").click()
+    app.page.reload()
+    app.page.wait_for_timeout(7000)
+    frame, button = (
+        editor.element.element_handle().content_frame(),
+        app.button("Open editor").element_handle(),
+    )
+    start = time.perf_counter()
+    button.evaluate("button => button.click()")
+    frame.wait_for_function(
+        "innerWidth > 0 && document.querySelector('.view-lines')?.textContent.includes('hello')"
+    )
+    return time.perf_counter() - start
+
+
+def keystroke(app, editor):
+    """Until the model has the tool's result, which includes a step of DSH's. A miss counts as forever."""
+    editor.lines.click()
+    word = f"w{time.monotonic_ns()}"
+    typed = threading.Event()
+    conversation = app.conversation
+    script = conversation.send(lambda: typed.wait(30) and tool("editor_context"))
+    script.asked.wait(30)
+    start = time.perf_counter()
+    app.page.keyboard.insert_text(word)
+    typed.set()
+    conversation.wait()
+    return script.arrivals[1] - start if word in script.results[0] else float("inf")

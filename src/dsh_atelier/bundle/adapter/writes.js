@@ -1,0 +1,58 @@
+/** Tells the sidecar of the agent's file writes, while it asks for that. Otherwise a write waits for nothing. */
+import { randomUUID } from 'node:crypto'
+import { conversationOf } from './conversations.js'
+import { fileWrittenBy } from './guard.js'
+
+const MOST_EARLIER_CHARACTERS = 2_000_000
+
+/**
+ * @param {Host.Context} ctx
+ * @param {import('./sidecar.js').Sidecar} sidecar
+ */
+export function reportWrites(ctx, sidecar) {
+  let wanted = false
+  sidecar.on('watchWrites', ({ on }) => {
+    wanted = on
+  })
+
+  /**
+   * @param {string} method
+   * @param {Host.ToolCall} call
+   * @param {object} [more]
+   */
+  async function tell(method, call, more) {
+    const path = wanted && fileWrittenBy(ctx, call)
+    if (!path || !call.agent) return undefined
+    const conversation = conversationOf(ctx, call.agent.session)
+    return sidecar.request(method, { conversation, path, ...more }, call.signal).catch(() => undefined)
+  }
+
+  ctx.on('tools/pre-execute', async (call, next) => {
+    const decision = await next()
+    /** @type {Atelier.Text | undefined} */
+    const objection = ['allow', 'ask'].includes(decision.kind) ? await tell('writing', call) : undefined
+    if (!objection || !call.agent) return decision
+    // Where DSH may not ask, it would refuse without giving the model our reason.
+    const canAsk = ctx.get('approval')?.effectivePolicy(call.agent.session) === 'ask'
+    return canAsk
+      ? { kind: 'ask', reason: objection.en, displayReason: objection }
+      : { kind: 'deny', reason: `${objection.en} Ask the user to save or discard them first.` }
+  })
+
+  ctx.on('tools/post-execute', async (call, { isError, value }, next) => {
+    const decision = await next()
+    if (isError) return decision
+    // DSH gives no earlier text for a new file, nor for a very large one.
+    const earlier = value?.operation === 'create' ? '' : value?.before
+    const before = typeof earlier === 'string' && earlier.length <= MOST_EARLIER_CHARACTERS ? earlier : null
+    const text = await tell('written', call, { before })
+    if (!text) return decision
+    const notice = {
+      id: randomUUID(),
+      role: 'user',
+      content: [{ type: 'text', text }],
+      source: { kind: 'dsh-atelier' },
+    }
+    return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), notice] }
+  })
+}

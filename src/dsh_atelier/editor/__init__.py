@@ -1,0 +1,1 @@
+"""VS Code in the sidebar, and the bridge between it and the agent."""
