@@ -86,6 +86,7 @@ def reveal(app, editor):
 def keystroke(app, editor):
     """Until the model has the tool's result, which includes a step of DSH's. A miss counts as forever."""
     editor.lines.click()
+    time.sleep(0.3)
     word = f"w{time.monotonic_ns()}"
     typed = threading.Event()
     conversation = app.conversation

@@ -50,8 +50,7 @@ def test_the_agent_reads_what_is_typed_and_strangers_read_nothing(
         editor.show(name)
         editor.type_at_top(text)
     app.page.keyboard.press("Shift+Home")
-    chat = app.conversation
-    script = eventually(lambda: (s := chat.run(tool("editor_context"))) and "selected" in s.results[0] and s)
+    script = app.conversation.run(tool("editor_context"))
     assert "Active file: README.md, lines 1-1 selected:\n未保存 draft\n" in script.results[0]
     assert "未保存 drafthello" in script.results[0]
     assert "withheld" in script.results[0]

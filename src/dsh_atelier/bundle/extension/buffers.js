@@ -4,7 +4,7 @@ const vscode = require('vscode')
 
 /** VS Code backs a buffer up a second or two after its last change, and says nothing when it has. */
 const BACKUP_MS = 3000
-const KEYSTROKE_IN_FLIGHT_MS = 200
+const FROZEN_PAGE_MS = 500
 
 /** @param {vscode.Uri} uri */
 const isUsers = (uri) => ['file', 'untitled'].includes(uri.scheme)
@@ -37,6 +37,16 @@ const tabs = () =>
 const pathsOf = (items) => [...new Set(items.flatMap(({ uri }) => identify(uri).path ?? []))]
 // A restored tab can be dirty before its document is loaded.
 const unsavedPaths = () => pathsOf([...unsaved(), ...tabs().filter(({ isDirty }) => isDirty)])
+
+/**
+ * Messages from the page arrive in order, so after one round trip we know of every key that it has seen.
+ * @template Params, Result
+ * @param {(params: Params) => Result} read
+ */
+const upToDate = (read) => async (/** @type {Params} */ params) => {
+  await Promise.race([vscode.commands.executeCommand('noop'), pause(FROZEN_PAGE_MS)])
+  return read(params)
+}
 
 /** @param {{most: number}} params */
 function describe({ most }) {
@@ -86,17 +96,14 @@ function watchBuffers(context, emit) {
   shown(vscode.window.activeTextEditor?.document)
 
   return {
-    context: describe,
-    unsavedPaths,
+    context: upToDate(describe),
+    unsavedPaths: upToDate(unsavedPaths),
     interestingPaths: () =>
       pathsOf([
         ...tabs(),
         ...vscode.languages.getDiagnostics().flatMap(([uri, found]) => (found.length ? { uri } : [])),
       ]),
-    async backedUp() {
-      await pause(KEYSTROKE_IN_FLIGHT_MS)
-      await pause(Math.max(0, changedAt + BACKUP_MS - Date.now()))
-    },
+    backedUp: upToDate(() => pause(Math.max(0, changedAt + BACKUP_MS - Date.now()))),
   }
 }
 
