@@ -160,8 +160,12 @@ def test_one_frame_follows_the_working_directory_and_loses_no_edit(open_editor, 
     chat.command("/worktree feature")
     chat.run()
     expect(editor.frame.get_by_role("treeitem", name="feature.txt")).to_be_visible(timeout=60_000)
+    app.input.click()
     chat.command("/local")
-    expect(editor.lines).to_contain_text("typed_a_moment_before", timeout=60_000)
+    restored = editor.lines.get_by_text("typed_a_moment_before")
+    eventually(lambda: app.page.keyboard.type("x") or restored.is_visible(), 60)
+    expect(app.input).to_be_focused()
+    expect(editor.lines).to_have_text("typed_a_moment_before = print(1)", timeout=2000)
     assert editor.server() == server
 
     family = server.children(recursive=True)
@@ -220,3 +224,22 @@ def test_a_failed_start_says_why_and_can_be_retried(open_app, own_dsh, repo):
         expect(app.page.get_by_role("alert")).to_contain_text("is in use")
     app.button("Retry").click()
     Editor(app).connected()
+
+
+def test_a_link_opens_in_its_own_page_and_switching_off_stops_the_server(open_editor, open_app, own_dsh):
+    app, editor = open_editor(fullscreenOnOpen=False)
+    other = Editor(open_app(context=app.page.context))
+    expect(other.frame.get_by_role("treeitem", name="README.md")).to_be_visible(timeout=60_000)
+    other.show("README.md")
+    app.run("See [main](app/main.py#L1).")
+    app.page.locator("[data-chat-flow-kind]").get_by_text("main", exact=True).click()
+    expect(editor.lines).to_contain_text("print(1)")
+
+    server = editor.server()
+    own_dsh.route("settings/update", feature="editor", changes={"installPath": "~/wrong"})
+    expect(app.page.get_by_role("alert")).to_contain_text("holds no code-server")
+    expect(editor.element).to_be_hidden()
+    assert server.is_running()
+    own_dsh.route("settings/update", feature="editor", changes={"enabled": False})
+    expect(editor.element).to_have_count(0)
+    eventually(lambda: not server.is_running())

@@ -24,10 +24,15 @@ class Window:
 
     def __init__(self, folder: Path, writer: asyncio.StreamWriter) -> None:
         self.folder = folder
-        self.used_at = time.monotonic()
+        self.id = secrets.token_hex(8)
+        self.claimed = False
+        self.used_at = 0.0
         self._writer = writer
         self._ids = itertools.count(1)
         self._asked: dict[int, asyncio.Future[Any]] = {}
+
+    def mark_used(self) -> None:
+        self.used_at = time.monotonic()
 
     def tell(self, method: str, number: int | None = None, **params: Any) -> None:
         self._writer.write(
@@ -81,14 +86,22 @@ class Bridge:
         near = [w for w in self.windows if folder.is_relative_to(w.folder) or w.folder.is_relative_to(folder)]
         return sorted(near, key=lambda window: (window.folder != folder, -window.used_at))
 
-    async def wait_for(self, folder: Path) -> Window:
-        try:
-            async with asyncio.timeout(60):
-                while not (windows := [w for w in self.windows_on(folder) if w.folder == folder]):
+    def find(self, window_id: str | None) -> Window | None:
+        return next((window for window in self.windows if window.id == window_id), None)
+
+    async def claim(self, folder: Path, seconds: float) -> Window | None:
+        """A window cannot tell which page holds it, so each page claims the one that it has just loaded."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not (free := [w for w in self.windows if w.folder == folder and not w.claimed]):
                     await self._arrival.wait()
-        except TimeoutError:
-            raise AtelierError(*_GONE) from None
-        return windows[0]
+                free[-1].claimed = True
+                return free[-1]
+        return None
+
+    async def backed_up(self, windows: list[Window]) -> None:
+        """Returns when these can be closed without losing a keystroke."""
+        await asyncio.gather(*(window.ask("backedUp") for window in windows), return_exceptions=True)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with (
@@ -108,7 +121,6 @@ class Bridge:
             async for line in reader:
                 message = json.loads(line)
                 if "event" in message:
-                    window.used_at = time.monotonic()
                     self._heard(window, message["event"], message["params"])
                 else:
                     window.settle(message)

@@ -72,6 +72,16 @@ class Server:
         self._last_lines: collections.deque[bytes] = collections.deque(maxlen=5)
         self._cleanup = contextlib.ExitStack()
 
+    def check_port(self, ours: int | None) -> None:
+        if self._port and self._port != ours and not _is_free(self._port):
+            raise AtelierError(
+                f"The editor's port {self._port} is in use. "
+                "Free it, since VS Code finds unsaved work by that port, "
+                "or set another in Settings.",
+                f"编辑器的端口 {self._port} 已被占用。"
+                "VS Code 依靠该端口找回未保存的内容，请释放它，或在设置中更换端口。",
+            )
+
     async def start(self, bridge_file: Path) -> Address:
         self._data.mkdir(mode=0o700, parents=True, exist_ok=True)
         await asyncio.to_thread(self._prepare)
@@ -85,7 +95,8 @@ class Server:
         # With this variable, as in a code-server terminal, the server would start nothing.
         inherited = {name: value for name, value in os.environ.items() if name != "CODE_SERVER_PARENT_PID"}
         self._process = await asyncio.create_subprocess_exec(
-            *(self.release.node, "--require", BUNDLE / "extension" / "lifeline.cjs"),
+            self.release.node,
+            *(f"--require={BUNDLE / 'extension' / name}" for name in ("lifeline.cjs", "quiet-focus.cjs")),
             *(self.release.vscode / "out" / "server-main.js", *listening, "--server-base-path", address.path),
             *(word for flag, name in folders.items() for word in (f"--{flag}-dir", self._data / name)),
             *("--accept-server-license-terms", "--disable-telemetry", "--disable-update-check"),
@@ -130,14 +141,6 @@ class Server:
                 rf"\\.\pipe\atelier-{secrets.token_hex(16)}" if sys.platform == "win32" else f"{private}/s"
             )
             return Address(MOUNT_PATH, socket=place), ["--socket-path", place, "--without-connection-token"]
-        if not _is_free(self._port):
-            raise AtelierError(
-                f"The editor's port {self._port} is in use. "
-                "Free it, since VS Code finds unsaved work by that port, "
-                "or set another in Settings.",
-                f"编辑器的端口 {self._port} 已被占用。"
-                "VS Code 依靠该端口找回未保存的内容，请释放它，或在设置中更换端口。",
-            )
         # Cookies ignore ports. Only a secret path keeps the token's cookie from pages on other ports.
         path, token = (self._secret(name) for name in ("path", "token"))
         flags: list[str | Path] = [

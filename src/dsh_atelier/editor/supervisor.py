@@ -42,11 +42,18 @@ class Supervisor:
         """Installs and starts what is needed, and goes on with that if the caller gives up."""
         return await asyncio.shield(self._ensure())
 
-    def stop(self) -> None:
+    async def stop_if_unwanted(self) -> None:
+        async with self._lock:
+            if not self._settings.read().enabled:
+                await self._stop()
+
+    async def _stop(self) -> None:
+        await self._bridge.backed_up(self._bridge.windows)
         if self.running:
             self.running[0].stop()
             self.running = None
             self._changed()
+            await self._watching
 
     async def _ensure(self) -> Address:
         async with self._lock:
@@ -59,9 +66,6 @@ class Supervisor:
             wanted = (settings.installPath, settings.port if settings.serving == "port" else None)
             if self.running and wanted == self._started_with:
                 return self.running[1]
-            if self.running:
-                self.stop()
-                await self._watching
             try:
                 return await self._start(settings, wanted)
             finally:
@@ -78,6 +82,9 @@ class Supervisor:
 
         data = data_folder(self._home)
         server = Server(await ensure_release(self._home, settings, report), data, wanted[1])
+        # Only now: a wrong setting must not cost the server that works.
+        server.check_port(self.running[1].port if self.running else None)
+        await self._stop()
         address = await server.start(await self._bridge.listen(data / "bridge.json"))
         self.running, self._started_with, self.run_id = (server, address), wanted, time.time()
         self._watching = asyncio.create_task(self._watch(server))
@@ -91,6 +98,7 @@ class Supervisor:
         self._crashes = [when for when in (*self._crashes, time.monotonic()) if time.monotonic() - when < 60]
         if len(self._crashes) <= _MOST_CRASHES_A_MINUTE:
             in_background(self._restart())
+        self._changed()
 
     async def _restart(self) -> None:
         # Open pages ask for the address again, and are told the reason then.

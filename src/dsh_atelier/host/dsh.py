@@ -91,8 +91,9 @@ class Dsh:
         save_setup(self.store.home, conversation, feature, setup)
         self._wire.notify("setup", conversation=conversation)
 
-    def watch_writes(self, on: bool) -> None:
-        self._wire.notify("watchWrites", on=on)
+    def watch_writes(self, *, on: bool, insist: bool) -> None:
+        """With `insist`, a write that we cannot be asked about counts as objected to."""
+        self._wire.notify("watchWrites", on=on, insist=insist)
 
     def mount(self, path: str, socket: str | None, *, upgrade: str = "", inert: str = "") -> None:
         """Serve a local socket under a path of DSH's, behind its login; None takes it away.

@@ -16,7 +16,7 @@ from dsh_atelier.base.text import Text
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 CommandHandler = Callable[[Conversation, str], Awaitable[Text]]
 Hook = Callable[[Conversation], Awaitable[None]]
-HookName = Literal["forked", "turn_starting", "turn_ended", "retitled"]
+HookName = Literal["forked", "turn_starting", "turn_started", "turn_ended", "retitled"]
 
 _ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
@@ -89,11 +89,15 @@ class Plugin:
         self.hooks: dict[HookName, Hook] = {}
         self.objection: Callable[[Conversation, Path], Awaitable[Text | None]] | None = None
         self.remark: Callable[[Conversation, Write], Awaitable[str | None]] | None = None
+        self.settings_jobs: list[Callable[[], Awaitable[None]]] = []
         self.start_jobs: list[Callable[[], Awaitable[None]]] = []
 
     def on_start(self, job: Callable[[], Awaitable[None]]) -> None:
         """Run in the background whenever the sidecar starts."""
         self.start_jobs.append(job)
+
+    def on_settings_change(self, job: Callable[[], Awaitable[None]]) -> None:
+        self.settings_jobs.append(job)
 
     def before_write(self, objection: Callable[[Conversation, Path], Awaitable[Text | None]]) -> None:
         """While `dsh.watch_writes` is on. An objection is put to the user, or else refuses the write."""
@@ -145,6 +149,7 @@ class Plugin:
         """Run for a new fork, or around the turns of conversations whose setup asks for hooks.
 
         A turn waits for `turn_starting` and then runs under the setup that it leaves.
+        `turn_started` runs beside the first model request, and only the turn's tools wait for it.
         """
 
         def register(handler: Hook) -> Hook:

@@ -12,6 +12,7 @@ from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.presence import Presence
+from dsh_atelier.base.tasks import in_background
 from dsh_atelier.base.text import Language, Text
 from dsh_atelier.host.drafts import Drafts
 from dsh_atelier.host.dsh import Dsh
@@ -176,6 +177,9 @@ class Server:
         if feature not in self._settings:
             raise NotFoundError(f"There is no feature {feature}.", f"功能 {feature} 不存在。")
         self._settings[feature].update(changes)
+        for plugin in self._plugins:
+            for job in plugin.settings_jobs if plugin.name == feature else []:
+                in_background(_logging_failure(plugin, job()))
         if "enabled" in changes:
             self._declare()
         for route in self._routes:

@@ -3,6 +3,10 @@ import { randomUUID } from 'node:crypto'
 import { conversationOf } from './conversations.js'
 import { fileWrittenBy } from './guard.js'
 
+const UNCHECKED = {
+  en: 'The editor has unsaved edits, and it could not be checked whether this file is among them.',
+  zh: '编辑器中有未保存的改动，但无法确认是否涉及此文件。',
+}
 const MOST_EARLIER_CHARACTERS = 2_000_000
 
 /**
@@ -10,9 +14,9 @@ const MOST_EARLIER_CHARACTERS = 2_000_000
  * @param {import('./sidecar.js').Sidecar} sidecar
  */
 export function reportWrites(ctx, sidecar) {
-  let wanted = false
-  sidecar.on('watchWrites', ({ on }) => {
-    wanted = on
+  let wanted = { on: false, insist: false }
+  sidecar.on('watchWrites', (wish) => {
+    wanted = wish
   })
 
   /**
@@ -21,10 +25,12 @@ export function reportWrites(ctx, sidecar) {
    * @param {object} [more]
    */
   async function tell(method, call, more) {
-    const path = wanted && fileWrittenBy(ctx, call)
+    const path = wanted.on && fileWrittenBy(ctx, call)
     if (!path || !call.agent) return undefined
     const conversation = conversationOf(ctx, call.agent.session)
-    return sidecar.request(method, { conversation, path, ...more }, call.signal).catch(() => undefined)
+    return sidecar
+      .request(method, { conversation, path, ...more }, call.signal)
+      .catch(() => (method === 'writing' && wanted.insist ? UNCHECKED : undefined))
   }
 
   ctx.on('tools/pre-execute', async (call, next) => {

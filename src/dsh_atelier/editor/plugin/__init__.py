@@ -11,6 +11,7 @@ def create(dsh: Dsh) -> Plugin:
     shared = Shared(dsh)
     plugin = Plugin("editor", shared.settings)
     plugin.on_start(shared.announce)
+    plugin.on_settings_change(shared.supervisor.stop_if_unwanted)
     add_page_routes(plugin, shared)
     add_tools(plugin, shared)
     add_write_hooks(plugin, shared)

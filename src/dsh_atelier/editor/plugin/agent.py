@@ -54,13 +54,16 @@ def add_tools(plugin: Plugin, shared: Shared) -> None:
             secret = Check([], "it matches the user's list of secret files")
             label = (
                 f"{name} (as saved)"
-                if diagnostics.is_python(file) and await shared.is_unsaved(file.resolve())
+                if diagnostics.is_python(file) and await shared.unsaved.includes(file.resolve())
                 else name
             )
             checks[label] = (
                 secret if scope.is_secret(file) else await shared.check_and_show(file, scope.folder)
             )
-        return diagnostics.report(checks) + ("" if path else "\nNo other file was checked.")
+        rest = (
+            f" Among them: {', '.join(list(named)[_MOST_FILES:][:50])}." if len(named) > _MOST_FILES else ""
+        )
+        return diagnostics.report(checks) + ("" if path else f"\nNo other file was checked.{rest}")
 
 
 def add_write_hooks(plugin: Plugin, shared: Shared) -> None:
@@ -82,7 +85,7 @@ def add_write_hooks(plugin: Plugin, shared: Shared) -> None:
                 del earlier[next(iter(earlier))]
             await checking
         with contextlib.suppress(AtelierError):
-            if not await shared.is_unsaved(path):
+            if not await shared.unsaved.includes(path):
                 return None
             return Text(
                 f"{path} has unsaved edits in the editor. Writing it now would conflict with them.",

@@ -14,6 +14,8 @@ from dsh_atelier.editor.release import find_release
 from dsh_atelier.editor.supervisor import data_folder
 from dsh_atelier.host.plugin import Plugin
 
+_LONGEST_LOAD_SECONDS = 30
+
 
 def add_page_routes(plugin: Plugin, shared: Shared) -> None:
     supervisor, bridge, home = shared.supervisor, shared.bridge, shared.dsh.store.home
@@ -44,26 +46,32 @@ def add_page_routes(plugin: Plugin, shared: Shared) -> None:
     @plugin.route("health")
     async def health(conversation: Conversation) -> dict[str, bool]:
         """`connected` only when the extension itself answers."""
-        if not shared.settings.read().enabled and not bridge.windows:
-            supervisor.stop()
         for window in bridge.windows_on(conversation.cwd.resolve()):
             with contextlib.suppress(AtelierError):
                 await window.ask("unsavedPaths")
                 return {"running": True, "connected": True}
         return {"running": supervisor.running is not None, "connected": False}
 
+    @plugin.route("window")
+    async def own_window(
+        folder: Path, known: str | None = None, loading: bool = False, shown: bool = False
+    ) -> str | None:
+        """The id of the window in the asking page's frame, or None if that has none on this folder."""
+        window = bridge.find(known) or await bridge.claim(folder, _LONGEST_LOAD_SECONDS if loading else 0.01)
+        if window and shown:
+            window.mark_used()
+        return window.id if window else None
+
     @plugin.route("leave")
-    async def leave(folder: Path) -> None:
-        """Returns when that folder's windows can be navigated away without losing a keystroke."""
-        for window in [window for window in bridge.windows if window.folder == folder]:
-            with contextlib.suppress(AtelierError):
-                await window.ask("backedUp")
+    async def leave(window: str | None) -> None:
+        await bridge.backed_up([found] if (found := bridge.find(window)) else [])
 
     @plugin.route("reveal")
     async def reveal(
         conversation: Conversation,
         path: Annotated[str, Field(pattern=r"^[^\x00]+$")],
         line: int | None = None,
+        window: str | None = None,
     ) -> None:
         # DSH gives some paths from the working directory and some from the workspace.
         file = next(
@@ -72,7 +80,10 @@ def add_page_routes(plugin: Plugin, shared: Shared) -> None:
         )
         if file is None:
             raise NotFoundError(f"There is no file {path}.", f"文件 {path} 不存在。")
-        await (await bridge.wait_for(conversation.cwd.resolve())).ask("show", path=file, line=line)
+        target = bridge.find(window) or next(iter(bridge.windows_on(conversation.cwd.resolve())), None)
+        if target is None:
+            raise AtelierError("The editor is not connected.", "编辑器尚未连接。")
+        await target.ask("show", path=file, line=line)
 
     @plugin.route("question")
     async def question(conversation: Conversation) -> dict[str, Any] | None:

@@ -1,13 +1,11 @@
 """The running editor, and what its windows tell us."""
 
+import asyncio
 import secrets
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
-from dsh_atelier.base.store import Table
 from dsh_atelier.base.tasks import in_background
 from dsh_atelier.editor import context, diagnostics
 from dsh_atelier.editor.bridge import Bridge, Window
@@ -15,11 +13,10 @@ from dsh_atelier.editor.scope import Scope
 from dsh_atelier.editor.server import MOUNT_PATH
 from dsh_atelier.editor.settings import editor_settings
 from dsh_atelier.editor.supervisor import Supervisor
+from dsh_atelier.editor.unsaved import Unsaved
 from dsh_atelier.host.dsh import Dsh
 
-
-class _Unsaved(BaseModel):
-    paths: list[Path]
+_QUESTION_SECONDS = 10
 
 
 class Shared:
@@ -29,29 +26,15 @@ class Shared:
         self.bridge = Bridge(self._heard)
         self.supervisor = Supervisor(dsh.store.home, self.settings, self.bridge, self._server_changed)
         self.questions: dict[Path, context.Facts] = {}
-        # By folder. VS Code keeps unsaved edits when its window closes, so we remember them as long.
-        self._unsaved = Table(dsh.store, "editor-unsaved", _Unsaved)
+        self.unsaved = Unsaved(dsh.store)
         self._announced_run = 0.0
 
     def scope(self, folder: Path) -> Scope:
         return Scope(folder.resolve(), self.settings.read().secretGlobs)
 
-    async def is_unsaved(self, path: Path) -> bool:
-        windows = self.bridge.windows[:]
-        open_folders = {str(window.folder) for window in windows}
-        paths = [
-            p
-            for folder, kept in self._unsaved.all().items()
-            if folder not in open_folders
-            for p in kept.paths
-        ]
-        for window in windows:
-            paths += map(Path, await window.ask("unsavedPaths"))
-        return path in [unsaved.resolve() for unsaved in paths]
-
     async def announce(self) -> None:
         """Writes wait for us only while there is an editor to care about them."""
-        self.dsh.watch_writes(bool(self.bridge.windows or self._unsaved.all()))
+        self.dsh.watch_writes(on=bool(self.bridge.windows) or self.unsaved.any(), insist=self.unsaved.any())
 
     def _server_changed(self) -> None:
         server, address = self.supervisor.running or (None, None)
@@ -68,18 +51,27 @@ class Shared:
             self.dsh.refresh("editor/address")
 
     def _heard(self, window: Window, event: str, params: dict[str, Any]) -> None:
-        if event == "unsaved":
-            key = str(window.folder)
-            self._unsaved.put(key, _Unsaved(**params)) if params["paths"] else self._unsaved.delete(key)
+        if event == "opened":
+            self.unsaved.opened(window)
+        elif event == "unsaved":
+            self.unsaved.reported(window, params["paths"])
+        elif event == "closed":
+            self.unsaved.closed(window)
+        elif event == "focused":
+            window.mark_used()
         elif event == "shown" and diagnostics.is_python(path := Path(params["path"])):
             in_background(self.check_and_show(path, window.folder))
         elif event == "question":
-            question = context.quotation(self.scope(window.folder), params)
-            self.questions[window.folder] = question | {"id": secrets.token_hex(8)}
+            question = context.quotation(self.scope(window.folder), params) | {"id": secrets.token_hex(8)}
+            self.questions[window.folder] = question
+            asyncio.get_running_loop().call_later(_QUESTION_SECONDS, self._expire, window.folder, question)
             self.dsh.refresh("editor/question")
-        if event in ("opened", "closed"):
+        if event in ("opened", "unsaved", "closed"):
             in_background(self.announce())
-            self.dsh.refresh("editor/health")
+
+    def _expire(self, folder: Path, question: context.Facts) -> None:
+        if self.questions.get(folder) is question:
+            del self.questions[folder]
 
     async def check_and_show(self, path: Path, folder: Path) -> diagnostics.Check:
         windows = self.bridge.windows_on(folder)

@@ -4,34 +4,40 @@ import { button, problemLine } from '../shared/controls.js'
 import { createPortal, html, React } from '../shared/dsh.js'
 import { say } from '../shared/language.js'
 import { useQuery } from '../shared/query.js'
+import { focusFrame } from './frame.js'
 import { Transcript } from './transcript.js'
 import { words } from './words.js'
 
-/** @param {Page.SessionProps} props */
+/** @param {Page.SessionProps & {listening: boolean}} props */
 export function AskDialog(props) {
-  const conversation = props.sessionId
+  const { sessionId: conversation, listening, useSessions } = props
+  const onScreen = useSessions(({ byId }) => Boolean(byId[conversation]?.retainedBy?.mainView))
   const incoming = useQuery('editor/question', { conversation }).data
   const [question, setQuestion] = React.useState(/** @type {Atelier.EditorQuestion | null} */ (null))
   const seen = React.useRef('')
   React.useEffect(() => {
     // Another window may show the same folder. The question was asked in the one with the focus.
-    if (!incoming || incoming.id === seen.current || !document.hasFocus()) return
+    if (!listening || !incoming || incoming.id === seen.current || !document.hasFocus()) return
     seen.current = incoming.id
     setQuestion(incoming)
     call('editor/question-taken', { conversation }).catch(() => {})
-  }, [incoming, conversation])
+  }, [incoming, conversation, listening])
+  function close() {
+    setQuestion(null)
+    focusFrame()
+  }
   return (
     question &&
     createPortal(
-      html`<${Panel} ...${props} question=${question} onClose=${() => setQuestion(null)} />`,
+      html`<${Panel} ...${props} question=${question} hidden=${!onScreen} onClose=${close} />`,
       document.body,
     )
   )
 }
 
-/** @param {Page.SessionProps & {question: Atelier.EditorQuestion, onClose: () => void}} props */
+/** @param {Page.SessionProps & {question: Atelier.EditorQuestion, hidden: boolean, onClose: () => void}} props */
 function Panel(props) {
-  const { ctx, sessionId, question, onClose } = props
+  const { ctx, sessionId, question, hidden, onClose } = props
   const [text, setText] = React.useState('')
   const [quoted, setQuoted] = React.useState('')
   const [state, setState] = React.useState(/** @type {'ready' | 'sending' | 'failed'} */ ('ready'))
@@ -65,7 +71,7 @@ function Panel(props) {
     event.stopPropagation()
   }
 
-  return html`<div className="atelier-ask" role="dialog" aria-label=${say(words.ask)} ref=${panel} onKeyDown=${onKeyDown}>
+  return html`<div className="atelier-ask" role="dialog" aria-label=${say(words.ask)} style=${{ display: hidden ? 'none' : undefined }} ref=${panel} onKeyDown=${onKeyDown}>
     <header onPointerDown=${startDrag}>
       <strong>${say(words.ask)}</strong>
       <span className="atelier-clip" title=${question.quote}>${question.place}</span>
@@ -73,6 +79,7 @@ function Panel(props) {
     </header>
     <${Transcript} ...${props} />
     ${problemLine(state === 'failed' ? words.notSent : null)}
+    ${quoted !== question.id && html`<details><summary>${say(words.goesAlong(question.quote.length))}</summary>${question.quote}</details>`}
     <footer>
       <textarea
         ref=${input}
@@ -90,6 +97,19 @@ function Panel(props) {
 /** Dragging by the header. The corner is the browser's own resize handle. */
 function useFloating() {
   const panel = React.useRef(/** @type {HTMLElement | null} */ (null))
+  // It starts in the corner, so growing must push it back into view.
+  React.useEffect(() => {
+    const element = panel.current
+    if (!element) return undefined
+    const observer = new ResizeObserver(() => {
+      const { right, bottom, width, height } = element.getBoundingClientRect()
+      if (right > innerWidth) element.style.left = `${Math.max(0, innerWidth - width)}px`
+      if (bottom > innerHeight) element.style.top = `${Math.max(0, innerHeight - height)}px`
+    })
+    observer.observe(element)
+    return () => observer.disconnect()
+  }, [])
+
   /** @param {React.PointerEvent<HTMLElement>} down */
   function startDrag(down) {
     const [element, handle] = [panel.current, down.currentTarget]

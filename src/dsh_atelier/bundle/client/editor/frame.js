@@ -1,59 +1,87 @@
 /** The one VS Code frame of this page. It lives outside React, because a frame that is re-inserted loads again. */
 import { call } from '../shared/api.js'
 
-/** @type {HTMLIFrameElement | undefined} */
-let frame
-/** @type {HTMLElement | undefined} */
-let parking
+const NAVIGATION_MS = 8000
+/** Without `moveBefore` the frame stays on the body, and is laid over its box. */
+const canMove = 'moveBefore' in Element.prototype
+
+/** @type {{frame: HTMLIFrameElement, parking: HTMLElement} | undefined} */
+let elements
 /** @type {Atelier.EditorAddress | undefined} */
 let loaded
 /** @type {Atelier.EditorAddress | undefined} */
 let wanted
+/** @type {string | null} */
+let windowId = null
+let queue = Promise.resolve()
 
-/** Without `moveBefore` the frame stays on the body, and is laid over its box. */
-const canMove = 'moveBefore' in Element.prototype
-
-function theFrame() {
-  if (!frame || !parking) {
-    parking = Object.assign(document.createElement('div'), {
+function theElements() {
+  if (!elements) {
+    const parking = Object.assign(document.createElement('div'), {
       className: 'atelier-editor-parking',
       hidden: true,
     })
-    frame = Object.assign(document.createElement('iframe'), {
+    const frame = Object.assign(document.createElement('iframe'), {
       className: 'atelier-editor-frame',
       title: 'VS Code',
     })
     frame.allow = 'clipboard-read; clipboard-write'
     parking.append(frame)
     document.body.append(parking)
+    elements = { frame, parking }
   }
-  return { frame, parking }
+  return elements
 }
 
 export const hasFrame = () => Boolean(wanted)
+export const focusFrame = () => elements?.frame.focus()
 
 /** @param {Atelier.EditorAddress} address */
 export const isReachable = ({ port }) => !port || ['127.0.0.1', 'localhost'].includes(location.hostname)
 
 /**
- * Resolves when the frame is on its way to this address, or to a later one.
+ * Resolves to the id of the frame's window, once that shows this address or a later one.
  * @param {Atelier.EditorAddress} address
+ * @param {{shown?: boolean, insist?: boolean}} [how] With `insist`, also if the user closed the folder in VS Code.
  */
-export async function navigate(address) {
-  const { frame } = theFrame()
+export async function navigate(address, { shown = false, insist = false } = {}) {
   wanted = address
-  const isLoaded = () => loaded?.page === address.page && loaded.run === address.run
-  if (loaded && !isLoaded() && loaded.run === address.run) {
+  queue = queue.then(async () => {
+    if (wanted?.page !== address.page || wanted.run !== address.run) return
+    /** @param {object} more */
+    async function findWindow(more) {
+      windowId = await call('editor/window', { folder: address.folder, shown, ...more }).catch(() => null)
+      return windowId
+    }
+    const isThere = loaded?.page === address.page && loaded.run === address.run
+    const { frame } = theElements()
+    if (isThere && ((await findWindow({ known: windowId })) || !insist)) return
     // No more keystrokes, then time for VS Code to back up the last ones.
     frame.style.display = 'none'
-    await call('editor/leave', { folder: loaded.folder }).catch(() => {})
-    if (wanted !== address) return
-  }
-  frame.style.display = ''
-  if (isLoaded()) return
-  loaded = address
-  // The page's own host name: under another the browser would withhold the editor's cookie.
-  frame.src = address.port ? `http://${location.hostname}:${address.port}${address.page}` : address.page
+    await call('editor/leave', { window: windowId }).catch(() => {})
+    const left = await load(frame, address)
+    frame.style.display = ''
+    if (!left) return
+    loaded = address
+    await findWindow({ loading: true })
+  })
+  await queue
+  return windowId
+}
+
+/**
+ * False if the user chose to stay, which VS Code offers when it has an edit that it could not back up.
+ * @param {HTMLIFrameElement} frame
+ * @param {Atelier.EditorAddress} address
+ */
+function load(frame, { port, page }) {
+  return new Promise((resolve) => {
+    const isFirst = !frame.src
+    frame.addEventListener('load', () => resolve(true), { once: true })
+    if (!isFirst) setTimeout(resolve, NAVIGATION_MS, false)
+    // The page's own host name: under another the browser would withhold the editor's cookie.
+    frame.src = port ? `http://${location.hostname}:${port}${page}` : page
+  })
 }
 
 /**
@@ -61,7 +89,7 @@ export async function navigate(address) {
  * @returns {() => void} Puts it away again.
  */
 export function showIn(box) {
-  const { frame, parking } = theFrame()
+  const { frame, parking } = theElements()
   if (canMove) {
     box.moveBefore(frame, null)
     return () => frame.parentNode === box && frame.isConnected && parking.moveBefore(frame, null)
@@ -79,8 +107,13 @@ export function showIn(box) {
   }
 }
 
-export function removeFrame() {
-  frame?.remove()
-  parking?.remove()
-  frame = parking = loaded = wanted = undefined
+export async function removeFrame() {
+  if (!elements) return
+  const { frame, parking } = elements
+  elements = loaded = wanted = undefined
+  queue = Promise.resolve()
+  frame.style.display = 'none'
+  await call('editor/leave', { window: windowId }).catch(() => {})
+  frame.remove()
+  parking.remove()
 }

@@ -24,6 +24,7 @@ function addTabs(ctx) {
   ctx.effect(() =>
     watchQuery('settings/read', (features) => {
       settings = features.find(({ name }) => name === 'editor')?.values
+      if (!settings?.enabled) void removeFrame()
     }),
   )
   /** @param {string} address */
@@ -36,7 +37,9 @@ function addTabs(ctx) {
   const title = () => say(words.editor)
   const guide = [{ id: 'open', order: 15, title, description: () => say(words.guide) }]
   const patterns = ['dsh-resource://file/[\\s\\S]+']
-  ctx.effect(() => ctx.sidebarRightTabs.register({ id: EDITOR_TAB, kind: EDITOR_TAB, title, guide }))
+  ctx.effect(() =>
+    ctx.sidebarRightTabs.register({ id: EDITOR_TAB, kind: EDITOR_TAB, title, guide, keepMounted: true }),
+  )
   ctx.effect(() => ctx.sidebarRightTabs.register({ id: FILE_TAB, kind: FILE_TAB, title, patterns, canOpen }))
   ctx.effect(() => removeFrame)
   fillSlot(ctx, 'sidebar.right.pane.tab', { id: 'editor', key: EDITOR_TAB }, EditorTab)

@@ -4,11 +4,7 @@ export const words = {
   editor: { en: 'Editor', zh: '编辑器' },
   open: { en: 'Open editor', zh: '打开编辑器' },
   guide: { en: 'VS Code on this conversation’s folder', zh: '在此对话的文件夹中打开 VS Code' },
-  starting: { en: 'Starting VS Code…', zh: '正在启动 VS Code…' },
-  switching: {
-    en: 'Keeping unsaved edits, then changing folder…',
-    zh: '正在保留未保存的改动，随后切换文件夹…',
-  },
+  starting: { en: 'Loading VS Code…', zh: '正在加载 VS Code…' },
   retry: { en: 'Retry', zh: '重试' },
   remote: {
     en: 'The editor’s own port is only reachable on DSH’s machine. In Settings → Atelier, serve it through DSH.',
@@ -18,6 +14,11 @@ export const words = {
   ask: { en: 'Ask DSH', zh: '询问 DSH' },
   placeholder: { en: 'Ask about this code…', zh: '就这段代码提问…' },
   fixThis: { en: 'Fix this problem.', zh: '请修复这个问题。' },
+  /** @param {number} count */
+  goesAlong: (count) => ({
+    en: `Sent with your question (${count} characters)`,
+    zh: `将随问题发送（${count} 个字符）`,
+  }),
   send: { en: 'Send', zh: '发送' },
   close: { en: 'Close', zh: '关闭' },
   notSent: { en: 'The question could not be sent.', zh: '问题未能发送。' },
