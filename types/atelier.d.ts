@@ -14,6 +14,7 @@ declare namespace Atelier {
     root: string | null
     read_only: boolean
     protected: { path: string; instead: string | null }[]
+    variables: Record<string, string>
     preset: string | null
     open_preset: boolean
     role: string | null
@@ -55,6 +56,9 @@ declare namespace Atelier {
     current: string | null
     label: string | null
     suggested_branch: string | null
+    space: string | null
+    removed: boolean
+    offers_setup: boolean
   }
   type Branches = { local: string[]; remote: string[] }
   type PullResult = { ok: boolean; summary: Text }
@@ -118,12 +122,14 @@ declare namespace Atelier {
     port?: number
     installPath?: string
     mirror?: string
+    spareMegabytes?: number
+    spareDays?: number
   }
   type EditorAddress = { port: number | null; page: string; folder: string; run: number }
   type EditorQuestion = { id: string; place: string; quote: string; fix: boolean }
 
   /** The routes that pages follow. */
-  type Answers = {
+  type Answers = TaskAnswers & {
     'commands/reply': { kind: string; text: Text } | null
     'drafts/unsent': { text: string } | null
     'editor/address': EditorAddress | null

@@ -45,6 +45,11 @@ declare namespace Page {
     scrollToIndex(index: number): void
   }
 
+  type Session = {
+    cancel(): Promise<unknown>
+    prompt(content: object[], mode: 'queue'): Promise<{ ok: boolean }>
+  }
+
   type OptionalServices = {
     conversation: {
       blocks: {
@@ -53,7 +58,8 @@ declare namespace Page {
       }
     }
     sidebarRightTabs: { register(type: object): () => void }
-    layout: { beginNavigation(): AbortSignal }
+    sidebarRight: Context['sidebarRight']
+    layout: { beginNavigation(): AbortSignal; selectPanel(id: string | null): void }
     uiWorkspace: { openSession(id: string): void }
     sessions: {
       list: { getSnapshot(): { byId: Record<string, unknown> }; subscribe(listener: () => void): () => void }
@@ -61,12 +67,7 @@ declare namespace Page {
         id: string,
         options: { source: string },
       ): {
-        binding: {
-          session: {
-            cancel(): Promise<unknown>
-            prompt(content: object[], mode: 'queue'): Promise<{ ok: boolean }>
-          }
-        }
+        binding: { session: Session }
         release(): void
       }
     }
@@ -119,7 +120,10 @@ declare namespace Page {
       sidebar: { fullscreen: boolean }
       tab: {
         visible: boolean
-        navigation: { address: string; params?: { path?: string; line?: number; at?: number } }
+        navigation: {
+          address: string
+          params?: { section?: string; path?: string; line?: number; at?: number }
+        }
         actions: { openTab(kind: string, options: object): void }
       }
     }
@@ -145,6 +149,7 @@ declare namespace Page {
         | {
             cwd?: string
             origin?: string
+            displayTitle?: string
             retainedBy?: { mainView?: number }
             projectionValues?: {
               agentPreset?: string

@@ -153,8 +153,8 @@ def test_a_detached_space_is_offered_a_branch_once_it_has_a_commit(chat, repo):
     chat.run(write("cart"), bash("git add cart && git commit -m 'Fix the cart.'"))
     assert eventually(lambda: chat.state["suggested_branch"]) == "task/fix-the-cart"
     with pytest.raises(RouteError, match="already exists"):
-        chat.route("worktrees/name-branch", name="feature")
-    chat.route("worktrees/name-branch", name="购物车")
+        chat.dsh.route("worktrees/name-branch", space=chat.state["space"], name="feature")
+    chat.dsh.route("worktrees/name-branch", space=chat.state["space"], name="购物车")
     assert (chat.state["label"], chat.state["suggested_branch"]) == ("购物车", None)
     chat.run(bash("git commit --allow-empty -m More"))
     assert git(repo, "log", "--format=%s", "main..购物车") == "More\nFix the cart."

@@ -19,6 +19,8 @@ class Conversation:
     role: Path | None
     """The role in force, which during a turn may not be the one in its setup."""
     title: str | None
+    prompt: str
+    """The start of the message that began its latest turn, where its setup asks for hooks."""
     preset: str | None
     restricted: bool
     """Whether it has only the tools of a closed preset."""

@@ -4,7 +4,11 @@ import contextlib
 import os
 import shutil
 import stat
+import sys
 from pathlib import Path
+
+# Linux's ioctl for a reflink. Python names it only from 3.12 on.
+_FICLONE = 0x40049409
 
 
 def remove(path: Path) -> None:
@@ -66,6 +70,46 @@ def is_real_folder(entry: os.DirEntry[str]) -> bool:
     # On Windows a junction is a folder and no symlink, yet leads elsewhere.
     junction = os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", False)
     return entry.is_dir(follow_symlinks=False) and not junction
+
+
+def clone(source: Path, target: Path) -> None:
+    """Copy a file to a new name. Where the file system can, the two share their blocks."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError), source.open("rb") as original, target.open("xb") as copy:
+            fcntl.ioctl(copy, _FICLONE, original.fileno())
+            shutil.copystat(source, target)
+            return
+    elif sys.platform == "darwin":
+        import ctypes
+
+        if ctypes.CDLL(None).clonefile(os.fsencode(source), os.fsencode(target), 0) == 0:
+            return
+    shutil.copy2(source, target)
+
+
+def status_of(top: Path, name: str) -> os.stat_result | None:
+    """Of a file or link. None for a folder, and for anything that only a linked folder leads to."""
+    try:
+        status = (top / name).lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return None if stat.S_ISDIR(status.st_mode) or non_folder_above(top, name) else status
+
+
+def non_folder_above(top: Path, name: str) -> str | None:
+    """The file or link that stands where this path needs a folder."""
+    parent = ""
+    for part in name.split("/")[:-1]:
+        parent += part
+        try:
+            if not stat.S_ISDIR(os.lstat(f"{top}/{parent}").st_mode):
+                return parent
+        except FileNotFoundError:
+            return None
+        parent += "/"
+    return None
 
 
 def copy_tree(source: Path, target: Path) -> None:

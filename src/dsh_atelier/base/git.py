@@ -5,11 +5,12 @@ import contextlib
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
+from dsh_atelier.base import processes
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.tasks import uninterrupted
 
@@ -54,6 +55,11 @@ class Outcome:
         return os.fsdecode(self.output).removesuffix("\n")
 
     @property
+    def fields(self) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.output).split("\0")[:-1]
+
+    @property
     def reason(self) -> str:
         """Git's last lines, without its progress meters and hints."""
         lines = [line.strip() for line in self.errors.splitlines() if not _PERCENT.search(line)]
@@ -76,6 +82,14 @@ def without_hooks() -> Iterator[None]:
         _extra_options.reset(token)
 
 
+def nul_separated(words: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{word}\0" for word in words))
+
+
+def neutral_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
 async def git(folder: Path, *arguments: str | Path, stdin: bytes | None = None) -> str:
     return (await try_git(folder, *arguments, stdin=stdin)).checked().text
 
@@ -86,15 +100,16 @@ async def try_git(
     stdin: bytes | None = None,
     on_percent: Callable[[int], None] | None = None,
     silence_limit: float | None = None,
+    variables: dict[str, str] | None = None,
+    idle: bool = False,
 ) -> Outcome:
     """Run git to its end. With `silence_limit`, that many seconds without output count as a failure."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
         transport, run = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Run(on_percent),
             *("git", "-C", folder, *_OPTIONS, *_extra_options.get(), *arguments),
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-            env=inherited | _OUR_VARIABLES,
+            env=neutral_environment() | _OUR_VARIABLES | (variables or {}),
             # With no terminal, ssh and credential helpers cannot ask for a password.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -104,6 +119,8 @@ async def try_git(
             "git is not installed, or not on PATH.", "未安装 git，或它不在 PATH 中。"
         ) from None
     try:
+        if idle:
+            processes.lower_priority(transport.get_pid())
         if stdin is not None:
             pipe: asyncio.WriteTransport = transport.get_pipe_transport(0)  # type: ignore[assignment]
             pipe.write(stdin)
@@ -147,14 +164,7 @@ class _Run(asyncio.SubprocessProtocol):
 
 async def _stop(pid: int, exited: asyncio.Future[None]) -> None:
     """End git with its hooks and filters: gently first, so that it removes its lock files."""
-    import psutil
-
-    family = []
-    with contextlib.suppress(psutil.Error):
-        leader = psutil.Process(pid)
-        family = [*leader.children(recursive=True), leader]
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        for process in family:
-            with contextlib.suppress(psutil.Error):
-                end(process)
+    family = processes.family_of(pid)
+    for force in (False, True):
+        processes.end(family, force=force)
         await asyncio.wait([exited], timeout=5)

@@ -23,6 +23,8 @@ class Setup:
     read_only: bool = False
     protected: list[Protected] = field(default_factory=list)
     shell: list[Rule] = field(default_factory=list)
+    variables: dict[str, str] = field(default_factory=dict)
+    """For the environment of the agent's shell."""
     preset: str | None = None
     """The DSH preset to hold the conversation on."""
     open_preset: bool = False
@@ -41,6 +43,7 @@ class Setup:
             read_only=self.read_only or other.read_only,
             protected=self.protected + other.protected,
             shell=self.shell + other.shell,
+            variables=self.variables | other.variables,
             preset=other.preset or self.preset,
             open_preset=self.open_preset or other.open_preset,
             role=other.role or self.role,

@@ -29,7 +29,11 @@ def save_setup(home: Home, conversation: str, feature: str, part: Setup) -> None
     file = _SetupFile(
         parts=parts,
         setup=setup,
-        bubblewrap=bubblewrap_arguments(setup.shell),
+        # Persistent shells get their variables only from here.
+        bubblewrap=[
+            *bubblewrap_arguments(setup.shell),
+            *(word for variable in setup.variables.items() for word in ("--setenv", *variable)),
+        ],
         seatbelt=seatbelt_rules(setup.shell),
     )
     write_atomically(path, file.model_dump_json())

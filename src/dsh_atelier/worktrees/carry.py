@@ -12,10 +12,10 @@ from pathlib import Path
 
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.git import git
+from dsh_atelier.base.git import git, nul_separated
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.repository import unfinished_operation
+from dsh_atelier.worktrees.repository import check_at_rest
 
 _ABSENT = "000000"
 _SUBMODULE = "160000"
@@ -37,11 +37,7 @@ class Work:
 
 
 async def read_work(source: Path) -> Work:
-    if operation := unfinished_operation(Path(await git(source, "rev-parse", "--absolute-git-dir"))):
-        raise AtelierError(
-            f"{source} is in the middle of a {operation}. Finish or abort it before carrying its work.",
-            f"{source} 正在进行 {operation}，请先完成或中止，再带上其中的改动。",
-        )
+    check_at_rest(source, Path(await git(source, "rev-parse", "--absolute-git-dir")))
     work = Work(source)
     options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
     status, index = await asyncio.gather(git(source, "status", *options), git(source, "ls-files", "-vz"))
@@ -95,7 +91,7 @@ async def carry(work: Work, target: Path, report: Report) -> list[Text]:
         *((("update-index", flag, "-z", "--stdin"), paths) for flag, paths in work.flagged.items()),
     ):
         if lines:
-            await git(target, *arguments, stdin=os.fsencode("\0".join(lines) + "\0"))
+            await git(target, *arguments, stdin=nul_separated(lines))
     return notes
 
 

@@ -2,17 +2,20 @@
 
 import asyncio
 import contextlib
-import os
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
 from dsh_atelier.base import files
-from dsh_atelier.base.git import GitError, git, try_git
+from dsh_atelier.base.git import GitError
 from dsh_atelier.base.names import first_free, folder_name
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
+from dsh_atelier.worktrees.checkout import check_out
+from dsh_atelier.worktrees.landing.common import write_common
+from dsh_atelier.worktrees.ready.environment import free_ports
+from dsh_atelier.worktrees.ready.includes import copy_includes, find_includes
 from dsh_atelier.worktrees.repository import (
     HEADS,
     Head,
@@ -20,15 +23,16 @@ from dsh_atelier.worktrees.repository import (
     find_commit,
     find_repository,
     in_git_dir,
+    read_config,
     repository_lock,
 )
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.trees import compare, read_files
 from dsh_atelier.worktrees.spaces import Space, Spaces
 from dsh_atelier.worktrees.start import Request, Start, plan_start
 from dsh_atelier.worktrees.submodules import fill_submodules
 
 _PREPARING = Text("Preparing the task space", "正在准备任务空间")
-_FINISHING = Text("Running the repository's filters and hooks", "正在运行仓库的过滤器和钩子")
-_CHECKING_OUT = Text("Checking out files", "正在检出文件")
 
 
 async def create_space(
@@ -38,30 +42,31 @@ async def create_space(
     report(Progress(_PREPARING))
     repository = await find_repository(folder)
     async with repository_lock(spaces.home, repository.common_dir):
-        await _undo_unfinished(spaces, repository.common_dir)
-        start = await plan_start(repository, request)
+        await undo_unfinished(spaces, repository.common_dir)
+        start, config = await asyncio.gather(plan_start(repository, request), read_config(repository.git_dir))
         work = await read_work(repository.top) if request.carry else None
-        space = _reserve(spaces, repository, start)
+        async with spaces.list_lock():
+            space = _reserve(spaces, repository, start)
+        finding = asyncio.create_task(find_includes(repository.top)) if repository.has_checkout else None
         try:
-            notes = await _check_out(repository, space, start, report)
+            notes = await check_out(spaces.home, space, start, config, report)
             if work:
                 notes += await carry(work, space.path, report)
             notes += await fill_submodules(repository.top, space.path, report, carrying=request.carry)
-            notes += await _missing_hooks(repository.top, space.path)
+            if work:
+                await _note_carried(spaces, space)
+            if finding:
+                space.included, remarks = await copy_includes(await finding, space.path, report)
+                notes += remarks
             notes += _enter_subfolder(space, repository.prefix)
             space.complete = True
             spaces.put(space.id, space)
         except BaseException:
+            if finding:
+                finding.cancel()
             await uninterrupted(_undo(spaces, space))
             raise
     return space, notes
-
-
-async def undo_interrupted(spaces: Spaces) -> None:
-    """Clear away what a killed process left half made."""
-    for common_dir in {space.common_dir for space in spaces.all().values() if not space.complete}:
-        async with repository_lock(spaces.home, common_dir):
-            await _undo_unfinished(spaces, common_dir)
 
 
 def _reserve(spaces: Spaces, repository: Repository, start: Start) -> Space:
@@ -82,6 +87,8 @@ def _reserve(spaces: Spaces, repository: Repository, start: Start) -> Space:
         source=repository.top,
         label=start.label,
         base=start.commit,
+        base_ref=start.base_ref,
+        port=free_ports(spaces),
         made_branch=start.branch if start.is_new_branch else None,
         last_head=Head(start.commit, start.branch),
         created_at=datetime.now(UTC),
@@ -103,45 +110,11 @@ def _claim(path: Path) -> bool:
     return True
 
 
-async def _check_out(repository: Repository, space: Space, start: Start, report: Report) -> list[Text]:
-    if space.made_branch:
-        # A task branch gets no upstream, whatever `branch.autoSetupMerge` says: a push could hit its base.
-        tracking = ("--track", start.upstream) if start.upstream else ("--no-track", start.commit)
-        await git(repository.top, "branch", tracking[0], "--", space.made_branch, tracking[1])
-    target = (
-        ("--", space.path, start.branch) if start.branch else ("--detach", "--", space.path, start.commit)
-    )
-    parallel = await try_git(repository.top, "config", "checkout.workers")
-    outcome = await try_git(
-        repository.top,
-        *("-c", f"checkout.workers={parallel.text or os.cpu_count() or 1}", "worktree", "add", *target),
-        on_percent=lambda percent: report(
-            Progress(_CHECKING_OUT, percent) if percent < 100 else Progress(_FINISHING)
-        ),
-    )
-    # When the checkout itself fails, git removes the worktree. It keeps it when only the hook fails.
-    if not outcome.ok and (git_dir := space.git_dir()) and not (git_dir / "locked").exists():
-        return [
-            Text(
-                f"The repository's post-checkout hook failed: {outcome.reason}",
-                f"仓库的 post-checkout 钩子执行失败：{outcome.reason}",
-            )
-        ]
-    outcome.checked()
-    return []
-
-
-async def _missing_hooks(source: Path, target: Path) -> list[Text]:
-    """Tools such as husky generate their hooks into an ignored folder of each checkout."""
-    hooks = (await try_git(source, "config", "--type=path", "core.hooksPath")).text
-    if not (source / hooks).is_dir() or (target / hooks).is_dir():
-        return []
-    return [
-        Text(
-            f"The git hooks in {hooks} are not tracked, so none runs here until they are installed again.",
-            f"{hooks} 中的 git 钩子未被跟踪，重新安装之前不会在此运行。",
-        )
-    ]
+async def _note_carried(spaces: Spaces, space: Space) -> None:
+    bench = await Bench.open(spaces, space)
+    tree = (await read_files(bench, bench.own)).tree
+    await bench.retain(tree, space.base)
+    write_common(bench, await compare(bench, space.base, tree))
 
 
 def _enter_subfolder(space: Space, prefix: str) -> list[Text]:
@@ -157,7 +130,7 @@ def _enter_subfolder(space: Space, prefix: str) -> list[Text]:
     ]
 
 
-async def _undo_unfinished(spaces: Spaces, common_dir: Path) -> None:
+async def undo_unfinished(spaces: Spaces, common_dir: Path) -> None:
     """Call with the repository's lock held: then nobody is still working on an unfinished space."""
     for space in spaces.all().values():
         if not space.complete and space.common_dir == common_dir:
@@ -165,7 +138,7 @@ async def _undo_unfinished(spaces: Spaces, common_dir: Path) -> None:
 
 
 async def _undo(spaces: Spaces, space: Space) -> None:
-    for path in filter(None, (space.git_dir(), space.path)):
+    for path in filter(None, (space.git_dir(), space.path, spaces.state_folder(space))):
         await asyncio.to_thread(files.remove, path)
     for parent in (space.common_dir / "worktrees", space.path.parent):
         with contextlib.suppress(OSError):

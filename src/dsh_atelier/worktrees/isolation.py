@@ -1,15 +1,21 @@
 """The setups of Worktree mode: what a conversation may write, and what its model is told."""
 
+import asyncio
 from pathlib import Path
 
 from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.git import try_git
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.sandbox import Access, GitDirectory, Rule
 from dsh_atelier.base.setup import Protected, Setup
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.repository import HEADS, list_worktrees
+from dsh_atelier.worktrees.ready.environment import (
+    PORTS_PER_SPACE,
+    cache_variables,
+    make_cache,
+    space_variables,
+)
+from dsh_atelier.worktrees.repository import HEADS, is_true, list_worktrees, read_config
 from dsh_atelier.worktrees.spaces import Space
 
 # What everyday git writes in the common directory. Everything else there stays closed.
@@ -45,11 +51,13 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
     git_dir, common = space.git_dir(), space.common_dir
     if git_dir is None:
         raise AtelierError(f"git no longer knows {space.path}.", f"git 已不再识别 {space.path}。")
-    others = [worktree for worktree in await list_worktrees(common) if worktree.path != space.path]
+    worktrees, config = await asyncio.gather(list_worktrees(common), read_config(git_dir))
+    others = [worktree for worktree in worktrees if worktree.path != space.path]
     checkouts = {space.source} | {w.path for w in others if not w.path.is_relative_to(home.worktrees)}
     # A reftable keeps all refs in one store, in which none can be closed by itself.
     held_refs = [HEADS + w.branch for w in others if w.branch and not (common / "reftable").is_dir()]
-    await _make_mount_points(common, git_dir, held_refs)
+    _make_mount_points(common, git_dir, held_refs, config)
+    cache = make_cache(home, space)
 
     closed = [*sorted(checkouts), home.worktrees]
     shell: list[Rule] = [
@@ -57,6 +65,7 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
         *(Access(path, False) for path in closed),
         Access(space.path, True),
         Access(space.path / ".git", False),
+        *([] if cache.is_relative_to(space.path) else [Access(cache, True)]),
         GitDirectory(common),
         *(Access(common / name, True) for name in _SHARED_FOLDERS),
         Access(common / "logs" / "HEAD", False),
@@ -76,19 +85,21 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
         "the user will be offered a branch name. "
         "The stash is shared with the user, so pop only what you pushed. "
         "The repository's config and packed refs are read-only too, so setting an upstream, and renaming or "
-        "deleting a branch, can fail; leave those to the user."
+        "deleting a branch, can fail; leave those to the user. "
+        f"This worktree has {PORTS_PER_SPACE} ports of its own, from {space.port} ($ATELIER_PORT) up."
     )
     return Setup(
         cwd=space.cwd if space.cwd.is_dir() else space.path,
         root=space.path,
         protected=protected,
         shell=shell,
+        variables=space_variables(space) | cache_variables(cache),
         context="\n".join([context, *(note.en for note in notes)]),
         hooks=True,
     )
 
 
-async def _make_mount_points(common: Path, git_dir: Path, held_refs: list[str]) -> None:
+def _make_mount_points(common: Path, git_dir: Path, held_refs: list[str], config: dict[str, str]) -> None:
     """A sandbox can only open or close what exists, and git cannot make these from inside it."""
     (common / "logs").mkdir(exist_ok=True)
     for file in (git_dir / "config.worktree", *(common / "logs" / ref for ref in held_refs)):
@@ -96,5 +107,5 @@ async def _make_mount_points(common: Path, git_dir: Path, held_refs: list[str]) 
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch()
     # Making this folder would itself switch rerere on.
-    if (await try_git(git_dir, "--git-dir=.", "config", "--bool", "rerere.enabled")).text == "true":
+    if is_true(config.get("rerere.enabled")):
         (common / "rr-cache").mkdir(exist_ok=True)

@@ -7,56 +7,52 @@ local --arm--> armed --send--> active
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Literal
-
-from pydantic import BaseModel
 
 from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, explain
-from dsh_atelier.base.settings import FeatureSettings, Settings
 from dsh_atelier.base.setup import Setup
-from dsh_atelier.base.store import Store, Table
-from dsh_atelier.base.tasks import Progress, uninterrupted
+from dsh_atelier.base.store import Store
+from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.bindings import Binding, Bindings, Mode
 from dsh_atelier.worktrees.create import create_space
+from dsh_atelier.worktrees.discover import discover
 from dsh_atelier.worktrees.isolation import local_setup, space_setup, waiting_setup
-from dsh_atelier.worktrees.rebuild import rebuild_if_vanished
+from dsh_atelier.worktrees.lifecycle import bring_back
 from dsh_atelier.worktrees.repository import HEADS, find_repository
+from dsh_atelier.worktrees.settings import worktree_settings
 from dsh_atelier.worktrees.spaces import Space, Spaces
 from dsh_atelier.worktrees.start import Request, plan_start
 
-Mode = Literal["local", "armed", "active", "failed"]
-
-_TITLE = Text("Worktree mode", "Worktree 模式")
-_SUMMARY = Text(
-    "Offer each conversation a git worktree of its own. When off, those already in one stay confined.",
-    "为每个对话提供独立的 git worktree。关闭后，已在 worktree 中的对话仍保持隔离。",
-)
 _INTERRUPTED = Text("Creating the task space was interrupted.", "任务空间的创建被中断。")
+_PURGED = Text(
+    "This conversation's task space was purged, so it has a new one.",
+    "此对话的任务空间已被清除，因此新建了一个。",
+)
+_FOUND_HERE = Text(
+    "This conversation is in a worktree that it has no record of. Retry to go on working there.",
+    "此对话位于一个没有记录的 worktree 中。点击重试即可继续在其中工作。",
+)
 _UNKNOWN_SPACE = Text(
     "This conversation is in a task space that is not its own.", "此对话位于一个不属于它的任务空间中。"
 )
 
 
-class Binding(BaseModel):
-    mode: Mode = "local"
-    request: Request | None = None
-    """The space to make on the next send. Without one, that send returns to `space`."""
-    space: str | None = None
-    problem: Text | None = None
-    notes: list[Text] = []
-    declined_branch: bool = False
-
-
 class Modes:
     def __init__(
-        self, store: Store, set_setup: Callable[[str, Setup], None], changed: Callable[[str], None]
+        self,
+        store: Store,
+        set_setup: Callable[[str, Setup], None],
+        changed: Callable[[str], None],
+        prepare: Callable[[str, Space, Report], Awaitable[list[Text]]],
     ) -> None:
+        """`prepare` gets a conversation's new or restored space ready before its turn, and returns notes."""
         self.spaces = Spaces(store)
-        self.settings = Settings(store, "worktrees", FeatureSettings, _TITLE, _SUMMARY)
-        self.bindings = Table(store, "worktree-bindings", Binding)
+        self.settings = worktree_settings(store)
+        self.bindings = Bindings(store)
+        self._prepare = prepare
         self.progress: dict[str, Progress] = {}
         self._set_setup = set_setup
         self._changed = changed
@@ -99,6 +95,11 @@ class Modes:
             if request:
                 await plan_start(await find_repository(conversation.workspace), request)
             self._hold(conversation, Binding(mode="armed", request=request, space=binding.space))
+
+    def assign(self, conversation: str, space: Space) -> None:
+        """For a conversation that is about to start: its first message enters this space."""
+        self._set_setup(conversation, waiting_setup(None))
+        self.bindings.put(conversation, Binding(mode="armed", space=space.id))
 
     async def go_local(self, conversation: Conversation) -> None:
         self._check_not_landing(conversation)
@@ -143,6 +144,8 @@ class Modes:
         among_spaces = conversation.cwd.is_relative_to(self.spaces.home.worktrees)
         if not (conversation.parent or among_spaces) or self.bindings.get(conversation.id):
             return
+        if among_spaces:
+            await discover(self.spaces)
         parent = self.binding(conversation.parent) if conversation.parent else Binding()
         # The model picks the working directory, so alone it grants nothing.
         space = self.spaces.containing(conversation.cwd if parent.space else conversation.workspace)
@@ -156,7 +159,9 @@ class Modes:
             await self._land(conversation, ("armed",))
         elif parent.mode in ("armed", "failed"):
             self._hold(conversation, parent)
-        elif among_spaces and not conversation.parent and self.spaces.containing(conversation.cwd):
+        elif (here := self.spaces.containing(conversation.cwd)) and here.imported:
+            self._hold(conversation, Binding(mode="failed", space=here.id, problem=_FOUND_HERE))
+        elif here and not conversation.parent:
             # A Local conversation whose model went to look at a space.
             self.bindings.put(conversation.id, Binding())
             self._set_setup(conversation.id, local_setup(conversation, self.spaces.home))
@@ -184,11 +189,17 @@ class Modes:
                     self.bindings.put(conversation.id, attempt)
                     request = before.request or Request()
                     space, notes = await create_space(self.spaces, conversation.workspace, request, report)
-                    attempt = Binding(mode="failed", space=space.id)
+                    notes += [_PURGED] if before.space and not before.request else []
+                    attempt, is_fresh = Binding(mode="failed", space=space.id), True
                 else:
-                    notes = await rebuild_if_vanished(self.spaces, space, report)
+                    notes = await bring_back(self.spaces, space, report)
+                    is_fresh = bool(notes)
                 before = attempt
                 await uninterrupted(self._enter(conversation, attempt, space, notes))
+                if is_fresh and (more := await self._prepare(conversation.id, space, report)):
+                    await uninterrupted(
+                        self._enter(conversation, self.binding(conversation.id), space, notes + more)
+                    )
             except asyncio.CancelledError:
                 if before is not attempt:
                     self.bindings.put(conversation.id, before)

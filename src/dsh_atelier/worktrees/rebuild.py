@@ -1,6 +1,5 @@
 """Bringing back a space whose folder was deleted from outside."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -8,8 +7,10 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import git, without_hooks
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit, in_git_dir, repository_lock
-from dsh_atelier.worktrees.spaces import Space, Spaces
+from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit, in_git_dir
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.checkpoints import list_checkpoints
+from dsh_atelier.worktrees.spaces import Space, Spaces, point_at_git_dir, point_at_worktree
 from dsh_atelier.worktrees.submodules import defuse_submodules, fill_submodules
 
 
@@ -17,15 +18,9 @@ def is_intact(space: Space) -> bool:
     return (space.path / ".git").is_file() and space.git_dir() is not None
 
 
-async def rebuild_if_vanished(spaces: Spaces, space: Space, report: Report) -> list[Text]:
-    """Returns what to tell the user and the model. Files that are still there are kept as they are."""
-    if is_intact(space):
-        return []
-    if not space.common_dir.is_dir():
-        raise AtelierError(
-            f"The repository of this task space is no longer at {space.common_dir}.",
-            f"此任务空间的仓库已不在 {space.common_dir}。",
-        )
+async def rebuild(spaces: Spaces, space: Space, report: Report) -> list[Text]:
+    """Returns what to tell the user and the model. Files that are still there are kept. Hold both locks."""
+    bench = await Bench.open(spaces, space)
     if elsewhere := space.moved_to():
         raise AtelierError(
             f"The task space was moved to {elsewhere}. "
@@ -33,22 +28,29 @@ async def rebuild_if_vanished(spaces: Spaces, space: Space, report: Report) -> l
             f"任务空间已被移动到 {elsewhere}。请用 `git worktree move` 将其移回 {space.path}。",
         )
     report(Progress(Text("Rebuilding the task space", "正在重建任务空间")))
-    async with repository_lock(spaces.home, space.common_dir):
-        with without_hooks():
-            return [] if is_intact(space) else await uninterrupted(_rebuild(space, report))
+    with without_hooks():
+        return await uninterrupted(_rebuild(bench, report))
 
 
-async def _rebuild(space: Space, report: Report) -> list[Text]:
+async def _rebuild(bench: Bench, report: Report) -> list[Text]:
+    space = bench.space
     surviving = space.git_dir()
     git_dir = surviving or await _register_again(space)
     space.cwd.mkdir(parents=True, exist_ok=True)
-    location = (f"--git-dir={git_dir}", f"--work-tree={space.path}")
-    missing = await git(space.path, *location, "ls-files", "--deleted", "-z")
-    await git(space.path, *location, "checkout-index", "-u", "-z", "--stdin", stdin=os.fsencode(missing))
+    missing = await bench.git("ls-files", "--deleted", "-z", at=bench.own, public=True)
+    await bench.git("checkout-index", "-u", "-z", "--stdin", at=bench.own, stdin=missing.output, public=True)
     # Written last: until it exists, the space still counts as vanished.
-    (space.path / ".git").write_bytes(b"gitdir: " + os.fsencode(git_dir.as_posix()) + b"\n")
+    point_at_git_dir(space.path, git_dir)
     await defuse_submodules(git_dir)
     commit = (await space.head()).commit[:8]
+    rest = (
+        Text(
+            "For its other changes, rewind to its last checkpoint.",
+            "其他改动可通过回退到最后一个检查点找回。",
+        )
+        if list_checkpoints(bench)
+        else Text("Other changes that were deleted with it are lost.", "随之删除的其他改动无法恢复。")
+    )
     kept = (
         Text("Its commits and staged changes are back.", "其中的提交和已暂存的改动已恢复。")
         if surviving
@@ -60,7 +62,7 @@ async def _rebuild(space: Space, report: Report) -> list[Text]:
             f"任务空间 {space.path} 已丢失，现已重建。",
         )
         + kept
-        + Text("Other changes that were deleted with it are lost.", "随之删除的其他改动无法恢复。"),
+        + rest,
         *await fill_submodules(space.source, space.path, report, carrying=False),
     ]
 
@@ -82,5 +84,5 @@ async def _register_again(space: Space) -> Path:
         await in_git_dir(space.common_dir, "worktree", "add", "--no-checkout", stand_in, *target)
         await git(stand_in, "read-tree", "HEAD")
         git_dir = Path(await git(stand_in, "rev-parse", "--absolute-git-dir"))
-    (git_dir / "gitdir").write_bytes(os.fsencode((space.path / ".git").as_posix()) + b"\n")
+    point_at_worktree(git_dir, space.path)
     return git_dir

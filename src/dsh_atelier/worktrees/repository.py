@@ -102,6 +102,20 @@ async def find_commit(git_dir: Path, revision: str) -> str | None:
     return outcome.text if outcome.ok and outcome.text.isalnum() else None
 
 
+async def read_config(git_dir: Path) -> dict[str, str]:
+    """The last value of each key, as that checkout sees it."""
+    listing = (await try_git(git_dir, "--git-dir=.", "config", "--list", "-z")).checked()
+    # A key with no value means true.
+    return {
+        key: value if newline else "true"
+        for key, newline, value in (entry.partition("\n") for entry in listing.fields)
+    }
+
+
+def is_true(value: str | None) -> bool:
+    return (value or "").lower() in ("true", "yes", "on", "1")
+
+
 async def list_worktrees(common_dir: Path) -> list[Worktree]:
     worktrees = []
     for block in (await in_git_dir(common_dir, "worktree", "list", "--porcelain")).strip("\n").split("\n\n"):
@@ -132,7 +146,23 @@ def unfinished_operation(git_dir: Path) -> str | None:
     return next((name for marker, name in markers.items() if (git_dir / marker).exists()), None)
 
 
+def check_at_rest(top: Path, git_dir: Path) -> None:
+    if operation := unfinished_operation(git_dir):
+        raise AtelierError(
+            f"{top} is in the middle of a {operation}. Finish or abort it first.",
+            f"{top} 正在进行 {operation}，请先完成或中止。",
+        )
+
+
+def key_of(common_dir: Path) -> str:
+    """Names what we keep for a repository."""
+    return hashlib.sha256(os.fsencode(common_dir)).hexdigest()[:16]
+
+
+def lock_file(home: Home, name: str) -> Path:
+    return home.state / "locks" / f"{name}.lock"
+
+
 def repository_lock(home: Home, common_dir: Path) -> contextlib.AbstractAsyncContextManager[None]:
     """One change at a time per repository, across processes: git's own `config.lock` does not wait."""
-    name = hashlib.sha256(os.fsencode(common_dir)).hexdigest()[:16]
-    return file_lock(home.state / "locks" / f"{name}.lock")
+    return file_lock(lock_file(home, key_of(common_dir)))

@@ -4,12 +4,23 @@ import contextlib
 import os
 from datetime import datetime
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
+from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.git import GitError
+from dsh_atelier.base.locks import file_lock
 from dsh_atelier.base.store import Store, Table
-from dsh_atelier.worktrees.repository import Head, list_worktrees, read_head
+from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head
+
+SpaceId = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+
+
+class Squash(BaseModel):
+    task: str
+    landed: str
+    """The commit that holds all of `task`'s changes. Git itself keeps no link between them."""
 
 
 class Space(BaseModel):
@@ -22,12 +33,21 @@ class Space(BaseModel):
     """The checkout that it was made from."""
     label: str
     base: str
+    base_ref: str | None = None
+    """The branch that it is compared with and updated from."""
     made_branch: str | None
     last_head: Head
     """Enough to rebuild from when git has forgotten the worktree as well."""
     created_at: datetime
     complete: bool = False
     """False while it is being made. Such a record is the journal from which a crash is undone."""
+    port: int = 0
+    """The first of its ports."""
+    included: list[str] = []
+    """Ignored files and folders that were copied in."""
+    imported: bool = False
+    """Found on disk, as the original plugin left it."""
+    squash: Squash | None = None
 
     def git_dir(self) -> Path | None:
         """Its folder in the repository, found from that side because an agent could rewrite `.git`."""
@@ -62,6 +82,16 @@ def _pointer(git_dir: Path) -> Path | None:
     return Path(os.path.normpath(git_dir / target))
 
 
+def point_at_git_dir(top: Path, git_dir: Path) -> None:
+    # A link in its place would lead the write elsewhere.
+    (top / ".git").unlink(missing_ok=True)
+    (top / ".git").write_bytes(b"gitdir: " + os.fsencode(git_dir.as_posix()) + b"\n")
+
+
+def point_at_worktree(git_dir: Path, top: Path) -> None:
+    (git_dir / "gitdir").write_bytes(os.fsencode((top / ".git").as_posix()) + b"\n")
+
+
 class SpaceSummary(BaseModel):
     id: str
     path: Path
@@ -76,12 +106,42 @@ class SpaceSummary(BaseModel):
 class Spaces(Table[Space]):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "spaces", Space)
+        self.store = store
         self.home = store.home
+
+    def named(self, space_id: str) -> Space:
+        space = self.get(space_id)
+        if space is None or not space.complete:
+            raise NotFoundError(f"There is no task space {space_id}.", f"任务空间 {space_id} 不存在。")
+        return space
+
+    def amend(self, space: Space, **fields: object) -> None:
+        if latest := self.get(space.id):
+            self.put(space.id, latest.model_copy(update=fields))
+
+    def state_folder(self, space: Space) -> Path:
+        """Its checkpoints, undo copies and command output."""
+        return self.home.state / "spaces" / space.id
+
+    def archive_folder(self, space: Space) -> Path:
+        """Beside the spaces, so that moving one there is a rename."""
+        return self.home.worktrees / ".removed" / space.id
+
+    def is_removed(self, space: Space) -> bool:
+        return (self.archive_folder(space) / "files").is_dir()
+
+    def lock_file(self, space: Space) -> Path:
+        """Held while its files or checkpoints change. Take it before the repository's lock."""
+        return lock_file(self.home, f"space-{space.id}")
+
+    def list_lock(self) -> contextlib.AbstractAsyncContextManager[None]:
+        """Held briefly while a space is added, so that no two get the same ports."""
+        return file_lock(lock_file(self.home, "spaces"))
 
     async def note_head(self, space: Space) -> Head:
         head = await space.head()
-        if head != space.last_head and (latest := self.get(space.id)):
-            self.put(space.id, latest.model_copy(update={"last_head": head}))
+        if head != space.last_head:
+            self.amend(space, last_head=head)
         return head
 
     def containing(self, path: Path) -> Space | None:
@@ -89,9 +149,12 @@ class Spaces(Table[Space]):
             return None
         return next((s for s in self.all().values() if s.complete and path.is_relative_to(s.path)), None)
 
-    async def summaries(self, common_dir: Path | None = None) -> list[SpaceSummary]:
-        """Finished spaces, oldest first, each with the branch that it is on now."""
-        spaces = [s for s in self.all().values() if s.complete and common_dir in (None, s.common_dir)]
+    def finished(self, common_dir: Path | None = None) -> list[Space]:
+        """Oldest first."""
+        return [s for s in self.all().values() if s.complete and common_dir in (None, s.common_dir)]
+
+    async def summaries(self, spaces: list[Space]) -> list[SpaceSummary]:
+        """Each with the branch that it is on now."""
         branches: dict[Path, str | None] = {}
         for repository in {space.common_dir for space in spaces}:
             with contextlib.suppress(GitError):

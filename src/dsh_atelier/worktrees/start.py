@@ -14,6 +14,7 @@ from dsh_atelier.worktrees.repository import (
     branches_in_use,
     find_commit,
     in_git_dir,
+    read_head,
 )
 
 RefName = Annotated[str, StringConstraints(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
@@ -33,6 +34,7 @@ class Start:
     commit: str
     label: str
     """What the space is named after."""
+    base_ref: str | None
     branch: str | None = None
     """None for a detached HEAD."""
     is_new_branch: bool = False
@@ -45,19 +47,22 @@ def short_name(ref: str) -> str:
 
 async def plan_start(repository: Repository, request: Request) -> Start:
     """Decide how a space would start. Reads only."""
+    from_head = request.ref is None or request.ref == "HEAD"
+    head = await repository.head() if from_head else await read_head(repository.git_dir)
+    current = HEADS + head.branch if head and head.branch else None
+    # The usual case, for which one git call is enough.
+    if head and from_head and repository.has_checkout and not request.new_branch:
+        return Start(head.commit, head.branch or "HEAD", current)
     branches = await list_branches(repository.common_dir)
-    if request.ref is None or request.ref == "HEAD":
-        head = await repository.head()
-        ref = HEADS + head.branch if head.branch else "HEAD"
-    else:
-        ref = _full_name(request.ref, branches)
+    ref = _full_name(request.ref, branches) if request.ref and not from_head else current or "HEAD"
     commit = await find_commit(repository.git_dir, ref)
+    named = ref if ref.startswith((HEADS, REMOTES)) else current
     if commit is None:
         raise BadInputError(
             f"There is no branch, tag or commit named {short_name(ref)}.",
             f"不存在名为 {short_name(ref)} 的分支、标签或提交。",
         )
-    if request.carry and not (repository.has_checkout and commit == (await repository.head()).commit):
+    if request.carry and not (repository.has_checkout and head and commit == head.commit):
         raise BadInputError(
             "Uncommitted work can only be carried to a space that starts from the current checkout's commit.",
             "只有从当前检出的提交开始的任务空间才能带上未提交的改动。",
@@ -65,21 +70,21 @@ async def plan_start(repository: Repository, request: Request) -> Start:
 
     if request.new_branch:
         await check_new_branch(repository.common_dir, request.new_branch, branches.local)
-        return Start(commit, request.new_branch, request.new_branch, is_new_branch=True)
+        return Start(commit, request.new_branch, named, request.new_branch, is_new_branch=True)
 
     name = short_name(ref)
     if ref.startswith(REMOTES) and name in branches.remote:
         name = await _without_remote(repository, name)
         if not clashing_branch(name, branches.local):
             await check_new_branch(repository.common_dir, name, branches.local)
-            return Start(commit, name, name, is_new_branch=True, upstream=ref)
+            return Start(commit, name, current, name, is_new_branch=True, upstream=ref)
         # A local branch of that name is never moved: it serves only if it is at the same commit.
         if await find_commit(repository.git_dir, HEADS + name) == commit:
             ref = HEADS + name
     attachable = ref == HEADS + name and name in branches.local and not name.startswith("-")
     if attachable and name not in await branches_in_use(repository.common_dir):
-        return Start(commit, name, name)
-    return Start(commit, name)
+        return Start(commit, name, current if current != ref else None, name)
+    return Start(commit, name, named)
 
 
 def _full_name(name: str, branches: Branches) -> str:

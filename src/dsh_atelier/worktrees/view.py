@@ -7,8 +7,9 @@ from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.tasks import Progress
 from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.bindings import Binding, Mode
 from dsh_atelier.worktrees.detached import suggest_branch
-from dsh_atelier.worktrees.modes import Binding, Mode, Modes
+from dsh_atelier.worktrees.modes import Modes
 from dsh_atelier.worktrees.repository import Head, find_repository
 from dsh_atelier.worktrees.spaces import Space
 from dsh_atelier.worktrees.start import Request, short_name
@@ -33,6 +34,10 @@ class State:
     label: str | None = None
     """What the branch chip says."""
     suggested_branch: str | None = None
+    space: str | None = None
+    """The one that it works in, or that it has kept."""
+    removed: bool = False
+    offers_setup: bool = False
 
 
 async def read_state(modes: Modes, conversation: Conversation) -> State:
@@ -50,6 +55,9 @@ async def read_state(modes: Modes, conversation: Conversation) -> State:
         path=conversation.workspace,
     )
     space = modes.space(binding)
+    if space:
+        state.space, state.offers_setup = space.id, binding.offers_setup
+        state.removed = modes.spaces.is_removed(space)
     if space and binding.mode != "local" and binding.request is None:
         head = await modes.spaces.note_head(space)
         state.path, state.git_dir = space.cwd, space.git_dir()

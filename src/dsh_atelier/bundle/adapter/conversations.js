@@ -1,4 +1,5 @@
 /** The facts about a conversation that only DSH has. */
+import { promptOf } from './turns.js'
 
 /**
  * @typedef {object} Parts
@@ -28,6 +29,7 @@ export async function describeConversation(ctx, id, { canConfine, toolLimits, ro
     can_confine: canConfine(),
     role: roles.fileOf(agent.session),
     title: ctx.get('sessionProjections')?.stateOf(agent.session, 'title') ?? null,
+    prompt: promptOf(agent.session),
     preset: ctx.get('agentPresets')?.composedPreset(agent.ctx) ?? null,
     restricted: Boolean(toolLimits.closedList(agent)),
   }

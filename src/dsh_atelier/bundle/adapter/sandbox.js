@@ -35,6 +35,17 @@ export function wrapSandbox(ctx, setups) {
     return { ...confined, argv: [...withRules(runner, rules), '--', ...command] }
   }
 
+  /**
+   * DSH's own registry takes only names that start with `DSH_`.
+   * @param {Function} original
+   * @param {Host.ToolCall} call
+   */
+  const collect = (original, call) => ({
+    ...(call.agent && setups.of(call.agent.session)?.setup.variables),
+    ...original(call),
+  })
+
+  wrapMethod(ctx, 'shellEnv', 'collect', collect)
   const wrappers = [
     wrapMethod(ctx, 'sandboxPolicy', 'resolve', resolve),
     wrapMethod(ctx, 'sandbox', 'confine', confine),

@@ -11,6 +11,7 @@ const EMPTY = {
     root: null,
     read_only: false,
     protected: [],
+    variables: {},
     preset: null,
     open_preset: false,
     role: null,

@@ -3,6 +3,13 @@ import { existsSync } from 'node:fs'
 import { protectionOf } from './guard.js'
 import { isWithin } from './paths.js'
 
+const MOST_PROMPT_CHARACTERS = 200
+/** @type {WeakMap<Host.Session, string>} */
+const prompts = new WeakMap()
+
+/** @param {Host.Session} session */
+export const promptOf = (session) => prompts.get(session) ?? ''
+
 /**
  * @param {Host.Context} ctx
  * @param {import('./setups.js').Setups} setups
@@ -14,6 +21,8 @@ export function followTurns(ctx, setups, roles, sidecar) {
   const outdated = new Set()
   /** @type {WeakSet<Host.Session>} */
   const starting = new WeakSet()
+  /** @type {WeakMap<Host.Session, Promise<void>>} */
+  const started = new WeakMap()
   const stopping = new AbortController()
   sidecar.once('stopping', () => stopping.abort())
 
@@ -73,6 +82,8 @@ export function followTurns(ctx, setups, roles, sidecar) {
     // The sidecar may have been killed between writing the file and telling us.
     outdated.add(agent.session.id)
     takeUpSetup(agent)
+    if (text) prompts.set(agent.session, text.slice(0, MOST_PROMPT_CHARACTERS))
+    if (!signal.aborted) started.set(agent.session, hook('turn_started', agent.session, signal))
   }
 
   sidecar.on('setup', ({ conversation }) => {
@@ -125,6 +136,11 @@ export function followTurns(ctx, setups, roles, sidecar) {
     },
     { prepend: true },
   )
+
+  ctx.on('tools/pre-execute', async ({ agent }, next) => {
+    if (agent) await started.get(agent.session)
+    return next()
+  })
 
   ctx.on('session/event', (session, event) => {
     if (event.type === 'turn/start') starting.add(session)

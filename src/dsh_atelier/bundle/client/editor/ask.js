@@ -4,6 +4,7 @@ import { button, problemLine } from '../shared/controls.js'
 import { createPortal, html, React } from '../shared/dsh.js'
 import { say } from '../shared/language.js'
 import { useQuery } from '../shared/query.js'
+import { sendMessage } from '../shared/session.js'
 import { focusFrame } from './frame.js'
 import { Transcript } from './transcript.js'
 import { words } from './words.js'
@@ -51,12 +52,13 @@ function Panel(props) {
   async function send() {
     if (!text.trim() || state === 'sending') return
     setState('sending')
-    const content = [{ type: 'text', text: quoted === question.id ? text : `${text}\n\n${question.quote}` }]
-    const held = ctx.get('sessions')?.retain(sessionId, { source: 'dsh-atelier' })
-    const sent = await held?.binding.session.prompt(content, 'queue').catch(() => undefined)
-    held?.release()
-    setState(sent?.ok ? 'ready' : 'failed')
-    if (!sent?.ok) return
+    const sent = await sendMessage(
+      ctx,
+      sessionId,
+      quoted === question.id ? text : `${text}\n\n${question.quote}`,
+    )
+    setState(sent ? 'ready' : 'failed')
+    if (!sent) return
     setText('')
     setQuoted(question.id)
   }
@@ -81,7 +83,7 @@ function Panel(props) {
     ${problemLine(state === 'failed' ? words.notSent : null)}
     ${quoted !== question.id && html`<details><summary>${say(words.goesAlong(question.quote.length))}</summary>${question.quote}</details>`}
     <footer>
-      <textarea
+      <textarea className="atelier-textarea"
         ref=${input}
         rows="2"
         aria-label=${say(words.placeholder)}

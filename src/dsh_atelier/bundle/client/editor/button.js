@@ -15,7 +15,7 @@ export function OpenButton({ ctx, sessionId }) {
   const open = () => ctx.sidebarRight.openTab(EDITOR_TAB, { params: { at: Date.now() } })
   return html`<${React.Fragment}>
     <${Tooltip} label=${say(words.open)} side="bottom" portal>
-      <${Button} size="sm" className="atelier-editor-button" aria-label=${say(words.open)} onClick=${open}>
+      <${Button} size="sm" className="atelier-header-button" aria-label=${say(words.open)} onClick=${open}>
         <${CodeIcon} size=${16} />
       <//>
     <//>

@@ -52,7 +52,7 @@ export function ExpertForm({ expert, copy, show, conversation }) {
     <label>${say(words.description)}<${TextInput} label=${words.description} ...${field('description')} /></label>
     <label>
       ${say(words.role)}
-      <textarea
+      <textarea className="atelier-textarea"
         rows="12"
         aria-label=${say(words.role)}
         placeholder=${say(words.roleHint)}

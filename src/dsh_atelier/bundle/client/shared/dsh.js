@@ -31,6 +31,7 @@ export const {
   IconBranchOutlineRegular: BranchIcon,
   IconCheckOutlineRegular: CheckIcon,
   IconChevronDownOutlineRegular: ChevronIcon,
+  IconChevronRightOutlineRegular: ClosedIcon,
   IconCopyOutlineRegular: CopyIcon,
   IconDownloadOutlineRegular: DownloadIcon,
   IconFolderOpenOutlineRegular: FolderIcon,

@@ -4,6 +4,7 @@ import { Banner } from './banner.js'
 import { ConversationChips } from './conversation-chips.js'
 import { HeroChips } from './hero-chips.js'
 import { RowDetail, RowMark } from './sidebar.js'
+import { addTaskViews } from './task/index.js'
 
 /** @param {Page.Context} ctx */
 export function apply(ctx) {
@@ -14,4 +15,5 @@ export function apply(ctx) {
   fillSlot(ctx, 'conversation.input.dock', entry, Banner)
   fillSlot(ctx, 'sidebar.session.row.leading', entry, RowMark)
   fillSlot(ctx, 'sidebar.session.row.hover', entry, RowDetail)
+  addTaskViews(ctx)
 }

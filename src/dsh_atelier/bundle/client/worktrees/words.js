@@ -61,5 +61,15 @@ export const words = {
   offline: { en: 'This conversation stays confined', zh: '此对话仍保持隔离' },
   noBranch: { en: 'These commits are on no branch yet', zh: '这些提交还不属于任何分支' },
   createBranch: { en: 'Create branch', zh: '创建分支' },
+  skip: { en: 'Skip', zh: '跳过' },
+  removed: {
+    en: 'This task space was removed. Your next message restores it.',
+    zh: '此任务空间已被移除，发送下一条消息即可恢复。',
+  },
+  offerSetup: {
+    en: 'This repository has a setup command that you have not approved',
+    zh: '此仓库有一条尚未批准的 setup 命令',
+  },
+  review: { en: 'Review…', zh: '查看…' },
   notNow: { en: 'No thanks', zh: '不用了' },
 }

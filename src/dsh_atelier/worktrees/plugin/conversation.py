@@ -1,45 +1,32 @@
-"""Worktree mode's routes, commands and hooks."""
+"""Choosing a conversation's mode: its chips, branch menu and slash commands."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from dsh_atelier.base.conversation import Conversation
-from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.setup import Setup
 from dsh_atelier.base.tasks import Progress
 from dsh_atelier.base.text import Text
 from dsh_atelier.base.watch import FolderWatcher
 from dsh_atelier.host.dsh import Dsh
 from dsh_atelier.host.plugin import Plugin
-from dsh_atelier.worktrees import detached
 from dsh_atelier.worktrees.branches import BranchCache, Branches
-from dsh_atelier.worktrees.create import undo_interrupted
 from dsh_atelier.worktrees.modes import Modes
+from dsh_atelier.worktrees.plugin.task import refresh_tasks
 from dsh_atelier.worktrees.pull import PullResult, pull
 from dsh_atelier.worktrees.repository import find_repository
-from dsh_atelier.worktrees.start import RefName, Request
+from dsh_atelier.worktrees.start import Request
 from dsh_atelier.worktrees.view import State, read_state
 
 
-def create(dsh: Dsh) -> Plugin:
-    def set_setup(conversation: str, setup: Setup) -> None:
-        dsh.set_setup(conversation, "worktrees", setup)
-        dsh.refresh("worktrees/marks")
-
-    modes = Modes(dsh.store, set_setup, partial(dsh.refresh, "worktrees/state"))
-    plugin = Plugin("worktrees", modes.settings)
-    plugin.hook("forked")(modes.adopt)
-    plugin.hook("turn_starting")(modes.before_turn)
-    plugin.hook("turn_ended")(modes.after_turn)
-    plugin.on_start(partial(undo_interrupted, modes.spaces))
-    _add_mode_routes(plugin, dsh, modes)
+def add_to(plugin: Plugin, dsh: Dsh, modes: Modes, armed: Callable[[Conversation], None]) -> None:
+    _add_mode_routes(plugin, dsh, modes, armed)
     _add_menu_routes(plugin, dsh)
-    _add_commands(plugin, modes)
-    return plugin
+    _add_commands(plugin, modes, armed)
 
 
-def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
-    watcher = FolderWatcher(partial(dsh.refresh, "worktrees/state"))
+def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes, armed: Callable[[Conversation], None]) -> None:
+    watcher = FolderWatcher(partial(refresh_tasks, dsh))
     plugin.route("local")(modes.go_local)
     plugin.route("retry")(modes.retry)
 
@@ -66,22 +53,19 @@ def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
     @plugin.route("arm")
     async def arm(conversation: Conversation, request: Request | None = None) -> None:
         await modes.arm(conversation, request)
+        armed(conversation)
 
     @plugin.route("dismiss-notes")
     async def dismiss_notes(conversation: Conversation) -> None:
         modes.amend(conversation.id, notes=[])
 
+    @plugin.route("decline-setup")
+    async def decline_setup(conversation: Conversation) -> None:
+        modes.amend(conversation.id, offers_setup=False)
+
     @plugin.route("decline-branch")
     async def decline_branch(conversation: Conversation) -> None:
         modes.amend(conversation.id, declined_branch=True)
-
-    @plugin.route("name-branch")
-    async def name_branch(conversation: Conversation, name: RefName) -> None:
-        space = modes.space(modes.binding(conversation.id))
-        if space is None:
-            raise AtelierError("This conversation has no task space.", "此对话没有任务空间。")
-        await detached.name_branch(modes.spaces, space, name)
-        await modes.after_turn(conversation)
 
 
 def _add_menu_routes(plugin: Plugin, dsh: Dsh) -> None:
@@ -114,7 +98,7 @@ def _add_menu_routes(plugin: Plugin, dsh: Dsh) -> None:
                 dsh.refresh(f"worktrees/{route}")
 
 
-def _add_commands(plugin: Plugin, modes: Modes) -> None:
+def _add_commands(plugin: Plugin, modes: Modes, armed: Callable[[Conversation], None]) -> None:
     @plugin.command(
         "worktree",
         Text(
@@ -132,6 +116,7 @@ def _add_commands(plugin: Plugin, modes: Modes) -> None:
             await modes.arm(conversation, binding.request)
         else:
             await modes.arm(conversation, Request(ref=ref) if ref else None)
+        armed(conversation)
         state = await read_state(modes, conversation)
         if state.request is None:
             return Text(f"Your next message returns to {state.path}.", f"下一条消息将回到 {state.path}。")

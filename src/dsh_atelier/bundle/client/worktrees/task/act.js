@@ -1,0 +1,66 @@
+/** One action on a space at a time, with its progress and how it ended. */
+import { useAction } from '../../shared/action.js'
+import { button, problemLine } from '../../shared/controls.js'
+import { html, React, StateDot } from '../../shared/dsh.js'
+import { say } from '../../shared/language.js'
+import { useQuery } from '../../shared/query.js'
+import { words } from './words.js'
+
+const MOST_CONFLICTS = 200
+
+/** @typedef {Atelier.Outcome & {route: string, body: {space?: string, into?: string}}} Ended */
+/** @typedef {ReturnType<typeof useActing>} Acting */
+
+/** @param {string} [space] Unless each action names its own. */
+export function useActing(space) {
+  const action = useAction()
+  const [ended, setEnded] = React.useState(/** @type {Ended | null} */ (null))
+  const [current, setCurrent] = React.useState(space)
+  const progress = useQuery('worktrees/progress').data?.[current ?? '']
+  /**
+   * @param {string} route
+   * @param {{space?: string} & Record<string, unknown>} [body]
+   * @returns {Promise<Atelier.Outcome | undefined>}
+   */
+  async function run(route, body = {}) {
+    setEnded(null)
+    setCurrent(body.space ?? space)
+    const outcome = (await action.run(`worktrees/${route}`, { space, ...body }))?.result
+    if (outcome) setEnded({ ...outcome, route, body })
+    return outcome
+  }
+  function clear() {
+    action.clear()
+    setEnded(null)
+  }
+  return { ...action, run, clear, ended, progress }
+}
+
+/** @param {{acting: Acting, onResolve?: (ended: Ended) => void}} props */
+export function Status({ acting: { busy, progress, problem, ended, cancel, clear }, onResolve }) {
+  if (busy) {
+    return html`<div className="atelier-outcome" role="status">
+      <p><${StateDot} state="ongoing" /> ${say(progress?.step ?? words.working)}</p>
+      ${typeof progress?.percent === 'number' && html`<progress max="100" value=${progress.percent} />`}
+      <footer>${button(words.cancel, cancel, { variant: 'ghost' })}</footer>
+    </div>`
+  }
+  if (!problem && !ended) return null
+  const conflicts = ended?.conflicts ?? []
+  return html`<div className="atelier-outcome" role=${conflicts.length ? 'alert' : 'status'}>
+    ${problemLine(problem)}
+    ${ended && html`<p>${conflicts.length ? say(words.refused(say(ended.summary))) : say(ended.summary)}</p>`}
+    ${conflicts.length > 0 && html`<${Names} names=${conflicts} />`}
+    <footer>
+      ${ended?.link && html`<a href=${ended.link} target="_blank" rel="noreferrer">${say(words.pullRequest)}</a>`}
+      ${ended?.resolvable && onResolve && button(words.resolve, () => onResolve(ended))}
+      ${button(words.dismiss, clear, { variant: 'ghost' })}
+    </footer>
+  </div>`
+}
+
+/** @param {{names: string[]}} props */
+export const Names = ({ names }) => html`<ul className="atelier-names" tabIndex="0">
+  ${names.slice(0, MOST_CONFLICTS).map((name) => html`<li key=${name}>${name}</li>`)}
+  ${names.length > MOST_CONFLICTS && html`<li>${say(words.more(names.length - MOST_CONFLICTS))}</li>`}
+</ul>`

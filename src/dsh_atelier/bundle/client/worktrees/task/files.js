@@ -1,0 +1,63 @@
+/** Changed files, each of which opens to its diff. */
+import { problemLine, TextInput } from '../../shared/controls.js'
+import { ChevronIcon, ClosedIcon, html, React } from '../../shared/dsh.js'
+import { say } from '../../shared/language.js'
+import { usePages } from '../../shared/pages.js'
+import { useSteadyQuery } from '../../shared/query.js'
+import { words } from './words.js'
+
+const PER_PAGE = 100
+const FEW = 12
+
+/** @param {{space: string, files: Atelier.Change[]}} props */
+export function FileList({ space, files }) {
+  const [filter, setFilter] = React.useState('')
+  const wanted = files.length > FEW ? filter.trim().toLowerCase() : ''
+  const { shown, pager } = usePages(
+    files.filter(({ path }) => path.toLowerCase().includes(wanted)),
+    PER_PAGE,
+  )
+  return html`<div>
+    ${files.length > FEW && html`<${TextInput} label=${words.filterFiles} value=${filter} onChange=${setFilter} />`}
+    <ul className="atelier-rows">${shown.map((file) => html`<${File} key=${file.path} space=${space} file=${file} />`)}</ul>
+    ${pager}
+  </div>`
+}
+
+/** @param {{summary: React.ReactNode, children: React.ReactNode}} props */
+export function Expandable({ summary, children }) {
+  const [open, setOpen] = React.useState(false)
+  return html`<li>
+    <button type="button" className="atelier-row" aria-expanded=${open} onClick=${() => setOpen(!open)}>
+      <${open ? ChevronIcon : ClosedIcon} size=${12} />${summary}
+    </button>
+    ${open && children}
+  </li>`
+}
+
+/** @param {{space: string, file: Atelier.Change}} props */
+function File({ space, file }) {
+  const name = file.renamed_from ? `${file.renamed_from} → ${file.path}` : file.path
+  const summary = html`<${React.Fragment}>
+    <code data-status=${file.status}>${file.status}</code>
+    <span className="atelier-clip atelier-path" title=${name}><bdi>${name}</bdi></span>
+    ${file.uncommitted && html`<small>${say(words.uncommitted)}</small>`}
+    ${Boolean(file.added) && html`<ins>+${file.added}</ins>`} ${Boolean(file.removed) && html`<del>−${file.removed}</del>`}
+  <//>`
+  return html`<${Expandable} summary=${summary}><${Diff} space=${space} file=${file} /><//>`
+}
+
+/** @param {{space: string, file: Atelier.Change}} props */
+function Diff({ space, file: { before, after, mode } }) {
+  const { data, failure } = useSteadyQuery('worktrees/file-diff', { space, before, after })
+  if (failure) return problemLine(failure.text)
+  const notes = [mode && words.mode(mode), data ? data.note : words.loading]
+  return html`<div className="atelier-diff">
+    ${data?.lines.map(
+      ([old, now, text], place) => html`<div key=${place} data-kind=${text[0]}>
+        <span>${old}</span><span>${now}</span><span>${text}</span>
+      </div>`,
+    )}
+    ${notes.map((note) => note && html`<p key=${note.en} className="atelier-caption">${say(note)}</p>`)}
+  </div>`
+}

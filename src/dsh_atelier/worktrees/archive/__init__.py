@@ -1,0 +1,1 @@
+"""Putting a space away, and bringing it back."""

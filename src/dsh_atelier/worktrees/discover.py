@@ -1,0 +1,63 @@
+"""Recording spaces that are only on disk: the original plugin's, or ours after a lost store."""
+
+import asyncio
+import contextlib
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.git import git, try_git
+from dsh_atelier.worktrees.ready.environment import free_ports
+from dsh_atelier.worktrees.repository import HEADS, list_worktrees, read_head
+from dsh_atelier.worktrees.spaces import Space, Spaces
+
+
+async def discover(spaces: Spaces) -> None:
+    root = spaces.home.worktrees
+    # In this order: a space is recorded before it has a `.git`.
+    on_disk = [pointer.parent for pointer in root.glob("[!.]*/[!.]*/.git") if pointer.is_file()]
+    archives = list(root.glob(".removed/*/files"))
+    recorded = spaces.all()
+    known = {space.path for space in recorded.values()}
+    found = [
+        space
+        for space in await asyncio.gather(*(_examine(path) for path in on_disk if path not in known))
+        if space
+    ]
+    for archive in (path.parent for path in archives if path.parent.name not in recorded):
+        with contextlib.suppress(OSError, ValueError):
+            found.append(Space.model_validate_json((archive / "space.json").read_bytes()))
+    for space in found:
+        async with spaces.list_lock():
+            if all(space.path != other.path for other in spaces.all().values()):
+                spaces.put(space.id, space.model_copy(update={"port": free_ports(spaces)}))
+
+
+async def _examine(path: Path) -> Space | None:
+    try:
+        git_dir = (path / await git(path, "rev-parse", "--resolve-git-dir", path / ".git")).resolve()
+        common_dir = git_dir.parent.parent
+        main, *others = await list_worktrees(common_dir)
+    except AtelierError:
+        return None
+    # The repository must know it too: whoever works in the folder can rewrite its `.git`.
+    head = await read_head(git_dir) if any(worktree.path == path for worktree in others) else None
+    if head is None:
+        return None
+    fork = await try_git(common_dir, "--git-dir=.", "merge-base", "HEAD", head.commit)
+    return Space(
+        id=secrets.token_hex(4),
+        path=path,
+        cwd=path,
+        common_dir=common_dir,
+        source=main.path,
+        label=head.branch or path.name,
+        base=fork.text or head.commit,
+        base_ref=HEADS + main.branch if main.branch else None,
+        made_branch=None,
+        last_head=head,
+        created_at=datetime.fromtimestamp((path / ".git").stat().st_mtime, UTC),
+        complete=True,
+        imported=True,
+    )

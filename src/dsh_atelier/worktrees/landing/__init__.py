@@ -1,0 +1,1 @@
+"""Moving work between a space, the main checkout and branches."""

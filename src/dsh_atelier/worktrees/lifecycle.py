@@ -1,0 +1,109 @@
+"""The way into every action on a space: its locks, what must not be running, and crash recovery."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+
+from dsh_atelier.base.errors import AtelierError, explain
+from dsh_atelier.base.locks import file_lock, lock_if_free
+from dsh_atelier.base.presence import Presence
+from dsh_atelier.base.tasks import Report
+from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.archive.remove import is_unsettled, purge, remove, settle_archive
+from dsh_atelier.worktrees.archive.restore import restore
+from dsh_atelier.worktrees.bindings import Bindings
+from dsh_atelier.worktrees.create import undo_unfinished
+from dsh_atelier.worktrees.landing.moves import has_unfinished_move, settle
+from dsh_atelier.worktrees.rebuild import is_intact, rebuild
+from dsh_atelier.worktrees.repository import key_of, lock_file, repository_lock
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.spaces import Space, Spaces
+
+ALREADY_THERE = Text("The task space is already there.", "任务空间已经存在。")
+
+log = logging.getLogger(__name__)
+
+
+@contextlib.asynccontextmanager
+async def _locked(spaces: Spaces, space_id: str) -> AsyncIterator[Space]:
+    space = spaces.named(space_id)
+    async with file_lock(spaces.lock_file(space)), repository_lock(spaces.home, space.common_dir):
+        await _settle(spaces, spaces.named(space_id))
+        yield spaces.named(space_id)
+
+
+@contextlib.asynccontextmanager
+async def changing(spaces: Spaces, space_id: str) -> AsyncIterator[Bench]:
+    """For whatever writes a space, or takes its work elsewhere. Half a turn's work should go nowhere."""
+    async with _locked(spaces, space_id) as space:
+        _check_idle(spaces, space)
+        yield await Bench.open(spaces, space)
+        await spaces.note_head(space)
+
+
+async def remove_space(spaces: Spaces, space_id: str, report: Report) -> Text:
+    async with _locked(spaces, space_id) as space:
+        if spaces.is_removed(space):
+            raise AtelierError(f"{space.path.name} is already removed.", f"{space.path.name} 已被移除。")
+        _check_idle(spaces, space)
+        if space.common_dir.is_dir() and not is_intact(space):
+            await rebuild(spaces, space, report)
+        return await remove(spaces, space, report)
+
+
+async def bring_back(spaces: Spaces, space: Space, report: Report) -> list[Text]:
+    """From its archive, or as far as git allows after it was deleted from outside. Returns notes."""
+    if is_intact(space) and not spaces.is_removed(space):
+        return []
+    async with _locked(spaces, space.id) as latest:
+        notes = await restore(spaces, latest, report) if spaces.is_removed(latest) else []
+        return notes if is_intact(latest) else notes + await rebuild(spaces, latest, report)
+
+
+async def purge_space(spaces: Spaces, space_id: str) -> Text:
+    async with _locked(spaces, space_id) as space:
+        return await purge(spaces, space)
+
+
+async def recover(spaces: Spaces) -> None:
+    """Finish or take back what a killed process left half done. A held lock means that it is still at it."""
+    for space in spaces.all().values():
+        if space.complete and not (
+            is_unsettled(spaces, space) or has_unfinished_move(spaces.state_folder(space))
+        ):
+            continue
+        with (
+            lock_if_free(spaces.lock_file(space)) as own,
+            lock_if_free(lock_file(spaces.home, key_of(space.common_dir))) as repository,
+        ):
+            try:
+                if own and repository:
+                    await (
+                        _settle(spaces, space)
+                        if space.complete
+                        else undo_unfinished(spaces, space.common_dir)
+                    )
+            except (AtelierError, OSError) as error:
+                log.warning("%s: %s", space.path, explain(error))
+
+
+async def _settle(spaces: Spaces, space: Space) -> None:
+    await settle_archive(spaces, space, lambda _: None)
+    if has_unfinished_move(spaces.state_folder(space)):
+        await settle(await Bench.open(spaces, space))
+
+
+def _check_idle(spaces: Spaces, space: Space) -> None:
+    working = {
+        id
+        for id, binding in Bindings(spaces.store).all().items()
+        if binding.space == space.id and binding.mode == "active"
+    }
+    if any(
+        busy.running and (busy.id in working or busy.cwd.is_relative_to(space.path))
+        for busy in Presence(spaces.store).busy()
+    ):
+        raise AtelierError(
+            "A turn or a background job is running in this task space. Wait for it, or stop it.",
+            "此任务空间中有一轮对话或后台任务正在运行，请等待其结束或将其停止。",
+        )

@@ -1,0 +1,48 @@
+"""The Tasks page: every space, and starting a conversation in one."""
+
+import asyncio
+from typing import Annotated
+
+from pydantic import Field
+
+from dsh_atelier.host.dsh import Dsh
+from dsh_atelier.host.plugin import Plugin
+from dsh_atelier.worktrees.discover import discover
+from dsh_atelier.worktrees.modes import Modes
+from dsh_atelier.worktrees.overview import Details, Row, list_rows, measure, read_details
+from dsh_atelier.worktrees.spaces import SpaceId
+
+_AT_ONCE = 3
+
+
+def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
+    spaces, turn = modes.spaces, asyncio.Semaphore(_AT_ONCE)
+
+    @plugin.route("tasks")
+    async def tasks() -> list[Row]:
+        await discover(spaces)
+        return list_rows(spaces)
+
+    @plugin.route("details")
+    async def details(ids: Annotated[list[SpaceId], Field(max_length=100)]) -> dict[str, Details]:
+        async def read(space_id: str) -> dict[str, Details]:
+            async with turn:
+                return (
+                    {space_id: await read_details(spaces, space)} if (space := spaces.get(space_id)) else {}
+                )
+
+        return {key: value for one in await asyncio.gather(*map(read, ids)) for key, value in one.items()}
+
+    @plugin.route("size")
+    async def size(ids: Annotated[list[SpaceId], Field(max_length=100)]) -> dict[str, int]:
+        found = [space for space in map(spaces.get, ids) if space]
+        return {space.id: await asyncio.to_thread(measure, spaces, space) for space in found}
+
+    @plugin.route("converse")
+    async def converse(space: SpaceId) -> str:
+        record, conversation = spaces.named(space), dsh.new_id()
+        preset = next(preset.id for preset in await dsh.presets() if preset.is_default)
+        modes.assign(conversation, record)
+        await dsh.start(conversation, record.source / record.cwd.relative_to(record.path), preset)
+        dsh.refresh("worktrees/tasks")
+        return conversation

@@ -1,0 +1,1 @@
+"""What makes a new space ready to work in."""

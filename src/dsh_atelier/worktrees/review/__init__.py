@@ -1,0 +1,1 @@
+"""Reading what a space holds, without touching it or its repository."""

@@ -1,0 +1,60 @@
+"""Where a space stands against the branch that it came from."""
+
+from typing import Literal
+
+from dsh_atelier.worktrees.repository import HEADS, REMOTES, find_commit
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.trees import compare
+
+Landed = Literal["empty", "open", "merged"]
+
+
+async def base_tip(bench: Bench) -> str | None:
+    ref = bench.space.base_ref
+    return await find_commit(bench.space.common_dir, ref) if ref else None
+
+
+async def find_base(bench: Bench, head: str, tip: str | None) -> str:
+    """The commit from which the space's own work counts. It moves on as work lands or the base comes in."""
+    space = bench.space
+    fork = tip and (await bench.run("merge-base", head, tip)).text
+    starts = [space.base]
+    if space.squash and tip and await bench.is_ancestor(space.squash.landed, tip):
+        starts.insert(0, space.squash.task)
+    for start in starts:
+        if await bench.is_ancestor(start, head) and (not fork or await bench.is_ancestor(fork, start)):
+            return start
+    return fork or space.base
+
+
+async def default_target(bench: Bench) -> str | None:
+    """The local branch that the base is, or that has the name of a remote base."""
+    ref = bench.space.base_ref or ""
+    name = ref.removeprefix(REMOTES).partition("/")[2] if ref.startswith(REMOTES) else ref.removeprefix(HEADS)
+    return name if name and await find_commit(bench.space.common_dir, HEADS + name) else None
+
+
+async def find_landed(bench: Bench, head: str, base: str, tree: str) -> Landed:
+    """`tree` holds its files. A pull request that was merged on the remote counts once it is fetched."""
+    edits = await compare(bench, base, tree)
+    if not edits:
+        return "merged" if head == base and await _has_own_commits(bench, head) else "empty"
+    target = await default_target(bench)
+    names = [bench.space.base_ref, *([HEADS + target, f"{target}@{{upstream}}"] if target else [])]
+    tips = {await find_commit(bench.space.common_dir, name) for name in dict.fromkeys(names) if name}
+    for tip in filter(None, tips - {base}):
+        if not edits.keys() & (await compare(bench, tip, tree)).keys():
+            return "merged"
+        # A squash whose files have changed again since is still known by its patch.
+        if (await bench.run("cherry", tip, await bench.stand_in(tree, base), base)).text.startswith("-"):
+            return "merged"
+    return "open"
+
+
+async def _has_own_commits(bench: Bench, head: str) -> bool:
+    """A space that only caught up with its base has none."""
+    git_dir = bench.space.git_dir()
+    if head == bench.space.base or git_dir is None:
+        return head != bench.space.base
+    log = await bench.run("log", "-g", "--no-show-signature", "--format=%gs", "HEAD", "--", at=bench.own)
+    return any(line.startswith(("commit", "cherry-pick", "am:", "revert")) for line in log.text.split("\n"))
