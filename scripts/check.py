@@ -5,6 +5,7 @@ With arguments it runs pytest alone and passes them on.
 
 import asyncio
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -61,10 +62,15 @@ def provide_chromium() -> bool:
 
 def main(arguments: list[str]) -> bool:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    # Where bootstrap.py puts it.
+    os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'uv' / 'bin'}"
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
     fetch("git")
-    fetch("code-server", f"=={release.VERSION}")
+    fetch("pnpm", "10.*")
+    # conda-forge has no code-server for Windows or Intel macOS.
+    if sys.platform == "linux" or (sys.platform, platform.machine()) == ("darwin", "arm64"):
+        fetch("code-server", f"=={release.VERSION}")
     if not provide_chromium():
         return False
     if not arguments:

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import logging
 import signal
+import sys
 
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
@@ -30,6 +31,8 @@ async def serve() -> None:
 
 
 if __name__ == "__main__":
+    # The adapter reads it as UTF-8, which is not the default on Windows.
+    sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     logging.basicConfig(format="dsh-atelier: %(message)s")
     # Ctrl-C reaches us as well as DSH. We stop when DSH hangs up, after undoing unfinished work.
     signal.signal(signal.SIGINT, lambda *_: None)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from dsh_atelier.base.store import Store
+from dsh_atelier.experts.library import Library
 from rig import cli
 from rig.model import bash
 from rig.repos import put
@@ -28,7 +30,7 @@ def test_a_healthy_machine():
     done, found = findings({})
     assert done.returncode == 0
     assert {name: finding["ok"] for name, finding in found.items()} == dict.fromkeys(
-        ["git", "sandbox", "host", "home", "editor"], True
+        ["git", "sandbox", "host", "home", "plugins", "editor", "sources"], True
     )
     assert "0.2.1" in found["host"]["detail"]
 
@@ -53,3 +55,12 @@ def test_bubblewrap_that_cannot_run_is_explained(own_dsh, without_bubblewrap):
     for said in (findings(without_bubblewrap)[1]["sandbox"]["detail"], own_dsh.start().output[0]):
         assert "setting up uid map" in said
         assert "user namespaces" in said
+
+
+def test_a_missing_expert_source_is_named(home, folder):
+    Library(Store(home)).settings.update({"sources": [str(folder / "专家")]})
+    found = findings({})[1]["sources"]
+    assert not found["ok"]
+    assert f"{folder / '专家'} is missing" in found["detail"]
+    (folder / "专家").mkdir()
+    assert findings({})[0].returncode == 0

@@ -3,6 +3,7 @@
 import contextlib
 import http.cookiejar
 import json
+import os
 import queue
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from dsh_atelier.base.paths import BUNDLE
+from dsh_atelier.launcher.runtime import dsh_command
 from rig.environment import isolated
 from rig.waiting import eventually
 
@@ -31,6 +34,7 @@ class Dsh:
         self.model = model
         self.environment = isolated(folder) | {"DEEPSEEK_BASE_URL": model.url, "DEEPSEEK_API_KEY": "scripted"}
         self.home = Path(self.environment["DSH_HOME"])
+        self.command = COMMAND
         self.output = []
         self.process = None
         self.patch = folder / "test.patch.yml"
@@ -40,10 +44,10 @@ class Dsh:
         ]
         self.patch.write_text(json.dumps(rows))
 
-    def launch(self, *arguments, command=COMMAND):
+    def launch(self, *arguments, command=None):
         """Returns as soon as the URL is printed."""
         self.process = subprocess.Popen(
-            [*command, "--patch", self.patch, "--no-open", "--port", "0", *arguments],
+            [*(command or self.command), "--patch", self.patch, "--no-open", "--port", "0", *arguments],
             env=self.environment,
             cwd=self.patch.parent,
             stdin=subprocess.DEVNULL,
@@ -154,6 +158,43 @@ class Dsh:
         workspace = self.call("workspace/create", request={"path": str(folder)})["workspace"]["workspaceId"]
         created = self.call("session/create", request={"workspaceId": workspace, **request})
         return Conversation(self, created["sessionId"])
+
+
+class UsersDsh(Dsh):
+    """A DSH that the user had before us: the bare executable, with the repair that its PyPI build needs."""
+
+    def __init__(self, folder, model, profile="web"):
+        super().__init__(folder, model)
+        self.profile = self.home / "profiles" / profile
+        self.environment["DSH_ATELIER_PRELOAD"] = str(BUNDLE / "wheel" / "repair.cjs")
+        self.command = [
+            *dsh_command(),
+            "--profile",
+            profile,
+            "--patch",
+            BUNDLE / "wheel" / "launch.patch.yml",
+        ]
+
+    def start_alone(self):
+        """Without waiting for our routes."""
+        self.launch()
+        self.log_in()
+        return self
+
+    def plugin(self, *arguments):
+        """`dsh plugin`, which needs pnpm."""
+        pnpm = Path(__file__).parents[2] / ".tools" / "pnpm"
+        assert pnpm.exists(), "scripts/test fetches it"
+        path = os.pathsep.join([str(pnpm / "bin"), str(pnpm), self.environment["PATH"]])
+        return subprocess.run(
+            [*dsh_command(), "plugin", "--profile", self.profile.name, *arguments],
+            env=self.environment | {"PATH": path, "npm_config_update_notifier": "false"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            check=False,
+        )
 
 
 class Conversation:

@@ -1,6 +1,8 @@
 """Where our files live inside a DSH home."""
 
+import contextlib
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +15,37 @@ class Home:
 
     @classmethod
     def locate(cls) -> "Home":
-        chosen = os.environ.get("DSH_HOME", "").strip() or "~/.dsh-atelier"
-        return cls(Path(chosen).expanduser().resolve())
+        """`$DSH_HOME`, else the one that `install` recorded, else our own."""
+        return cls.from_environment() or cls.recorded() or cls.own()
+
+    @classmethod
+    def at(cls, path: str) -> "Home":
+        return cls(Path(os.path.expanduser(path)).resolve())  # noqa: PTH111 - Path's raises on an unknown user
+
+    @classmethod
+    def from_environment(cls) -> "Home | None":
+        chosen = os.environ.get("DSH_HOME", "").strip()
+        return cls.at(chosen) if chosen else None
+
+    @classmethod
+    def own(cls) -> "Home":
+        return cls.at("~/.dsh-atelier")
+
+    @classmethod
+    def recorded(cls) -> "Home | None":
+        try:
+            chosen = _record().read_text(encoding="utf-8-sig", errors="replace").strip()
+        except FileNotFoundError:
+            return None
+        # A home that has been deleted is not made again.
+        return cls.at(chosen) if chosen and Path(chosen).is_dir() else None
+
+    def record(self) -> None:
+        write_atomically(_record(), f"{self.root}\n")
+
+    def forget(self) -> None:
+        if self == self.recorded():
+            _record().unlink()
 
     @property
     def state(self) -> Path:
@@ -34,6 +65,10 @@ class Home:
         return (self.root / "scratch").resolve()
 
 
+def _record() -> Path:
+    return Home.own().root / "installed-home"
+
+
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file that only its owner may read; no reader ever sees half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,6 +76,20 @@ def write_atomically(path: Path, text: str) -> None:
     try:
         partial.touch(mode=0o600)
         partial.write_text(text, encoding="utf-8", newline="")
-        partial.replace(path)
+        _replace(partial, path)
+    except OSError as error:
+        # A full disk names no file, and the partial one means nothing to the user.
+        raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def _replace(source: Path, target: Path) -> None:
+    # Windows refuses while the adapter or a virus scanner is reading the target.
+    for _ in range(20 if os.name == "nt" else 0):
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.05)
+    source.replace(target)

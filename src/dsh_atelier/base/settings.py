@@ -36,6 +36,7 @@ class Settings(Generic[Values]):
     def __init__(self, store: Store, feature: str, model: type[Values], title: Text, summary: Text) -> None:
         self.title = title
         self.summary = summary
+        self._store = store
         self._table = Table(store, "settings", model)
         self._feature = feature
         self._model = model
@@ -44,4 +45,5 @@ class Settings(Generic[Values]):
         return self._table.get(self._feature) or self._model()
 
     def update(self, changes: dict[str, Any]) -> None:
-        self._table.put(self._feature, self._model.model_validate(self.read().model_dump() | changes))
+        with self._store.transaction():
+            self._table.put(self._feature, self._model.model_validate(self.read().model_dump() | changes))

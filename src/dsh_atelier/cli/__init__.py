@@ -9,11 +9,13 @@ from typing import NoReturn
 from dsh_atelier.base.errors import AtelierError, explain
 
 COMMANDS = {
-    "doctor": "check git, the sandbox and DSH, and say how to mend them",
+    "doctor": "check git, the sandbox, DSH, the editor and expert sources",
     "editor": "fetch VS Code ahead of time",
     "experts": "scan, install, list, update and uninstall experts",
+    "install": "add dsh-atelier to a DSH that you already have, or upgrade it there",
     "space": "make and list task spaces",
     "temp": "list and clean the folders of temporary chats",
+    "uninstall": "remove it from that DSH, keeping your data",
 }
 
 

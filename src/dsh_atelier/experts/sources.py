@@ -11,9 +11,10 @@ from dsh_atelier.base import files
 from dsh_atelier.base.errors import BadInputError
 from dsh_atelier.base.git import try_git
 from dsh_atelier.base.names import folder_name
+from dsh_atelier.base.paths import Home
 from dsh_atelier.base.tasks import Progress, Report
 from dsh_atelier.base.text import Text
-from dsh_atelier.experts.library import Library, expand
+from dsh_atelier.experts.library import ExpertSettings, Library, expand
 
 _GIT_URL = re.compile(r"(https?|ssh|git|file)://\S+|[\w.-]+@[\w.-]+:\S+")
 _SILENCE_LIMIT_SECONDS = 60
@@ -28,21 +29,24 @@ class Source:
 
 
 def list_sources(library: Library) -> list[Source]:
-    settings = library.settings.read()
+    return sources_in(library.home, library.settings.read())
+
+
+def sources_in(home: Home, settings: ExpertSettings) -> list[Source]:
     marketplaces = f"{os.environ.get('WORKBUDDY_CONFIG_DIR') or '~/.workbuddy'}/plugins/marketplaces"
     main, mine = settings.sourcePath or f"{marketplaces}/experts/plugins", f"{marketplaces}/my-experts"
     return [
         Source(main, expand(main), "workbuddy"),
         Source(mine, expand(mine), "my-experts"),
-        *(source_at(library, address) for address in settings.sources),
+        *(source_at(home, address) for address in settings.sources),
     ]
 
 
-def source_at(library: Library, address: str) -> Source:
+def source_at(home: Home, address: str) -> Source:
     if _GIT_URL.fullmatch(address):
         name = folder_name(re.split("[/:]", address.rstrip("/"))[-1].removesuffix(".git"))
         place = hashlib.sha256(address.encode()).hexdigest()[:12]
-        return Source(address, library.home.state / "expert-sources" / place / name, "git")
+        return Source(address, home.state / "expert-sources" / place / name, "git")
     return Source(address, expand(address), "folder")
 
 
@@ -60,7 +64,7 @@ async def add_source(library: Library, address: str, report: Report) -> None:
             "Leave the login out of the URL, and use a git credential helper.",
             "请不要在地址中写入登录信息，改用 git 凭据助手。",
         )
-    source = source_at(library, address)
+    source = source_at(library.home, address)
     if source.folder in [known.folder for known in list_sources(library)]:
         raise BadInputError(f"{address} is already a source.", f"{address} 已经是来源。")
     if source.kind == "git":
@@ -74,7 +78,7 @@ def remove_source(library: Library, address: str) -> None:
         {"sources": [other for other in library.settings.read().sources if other != address]}
     )
     if _GIT_URL.fullmatch(address):
-        files.remove(source_at(library, address).folder.parent)
+        files.remove(source_at(library.home, address).folder.parent)
 
 
 async def fetch(source: Source, report: Report) -> None:

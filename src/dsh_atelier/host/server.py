@@ -1,6 +1,7 @@
 """Declares the plugins to the adapter and dispatches its calls to them."""
 
 import asyncio
+import contextlib
 import json
 import logging
 from collections.abc import Awaitable
@@ -10,6 +11,7 @@ from typing import Any
 
 from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, NotFoundError, explain
+from dsh_atelier.base.notices import Notice, outdated, rivals
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.presence import Presence
 from dsh_atelier.base.tasks import in_background
@@ -40,6 +42,8 @@ class Server:
         settings.route("read")(self._read_settings)
         settings.route("update")(self._update_settings)
         settings.route("language")(self._set_language)
+        settings.route("notices")(self._notices)
+        settings.on_start(self._log_notices)
 
         self._replies: dict[str, _Reply] = {}
         commands = Plugin("commands")
@@ -106,6 +110,9 @@ class Server:
         Presence(self._dsh.store).record(busy, host)
 
     async def _route(self, name: str, body: str) -> Any:
+        # The adapter starts with the routes of last time.
+        if name not in self._routes:
+            raise NotFoundError(f"There is no route {name}.", f"路由 {name} 不存在。")
         return await self._call(self._routes[name], body or "{}")
 
     async def _tool(self, name: str, conversation: str, body: str) -> Any:
@@ -186,6 +193,21 @@ class Server:
             if route.startswith((f"{feature}/", "settings/")):
                 self._dsh.refresh(route)
 
+    async def _notices(self) -> list[Notice]:
+        ours = await self._wire.request("installation")
+        damage = self._dsh.store.damage()
+        return [
+            *([Notice(damage)] if damage else []),
+            *outdated(Path(ours["bundle"]), ours["profile"]),
+            *rivals(ours["plugins"], ours["profile"]),
+        ]
+
+    async def _log_notices(self) -> None:
+        # DSH may stop before it answers.
+        with contextlib.suppress(AtelierError):
+            for notice in await self._notices():
+                log.warning("%s", notice.as_line())
+
     async def _set_language(self, language: Language) -> None:
         if language != self._dsh.language:
             self._dsh.language = language
@@ -204,5 +226,7 @@ async def _logging_failure(plugin: Plugin, work: Awaitable[None]) -> None:
     """One feature's failure leaves the others working."""
     try:
         await work
+    except (AtelierError, OSError) as error:
+        log.error("The %s feature failed: %s", plugin.name, explain(error))
     except Exception:
         log.exception("The %s feature failed", plugin.name)

@@ -25,6 +25,9 @@ class Wire:
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
+        with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), 0)
+        self._hung_up = False
         self._ids = itertools.count(1)
         self._asked: dict[int, asyncio.Future[Any]] = {}
         self._answering: dict[int, asyncio.Task[Any]] = {}
@@ -33,6 +36,8 @@ class Wire:
         self._send({"method": method, "params": params})
 
     async def request(self, method: str, **params: Any) -> Any:
+        if self._hung_up:
+            raise _gone()
         number = next(self._ids)
         self._asked[number] = asyncio.get_running_loop().create_future()
         self._send({"id": number, "method": method, "params": params})
@@ -56,6 +61,11 @@ class Wire:
         await ended.wait()
         for task in self._answering.values():
             task.cancel()
+        # Work that cannot be cancelled would wait for its answer forever, and we would outlive DSH.
+        self._hung_up = True
+        for future in self._asked.values():
+            if not future.done():
+                future.set_exception(_gone())
         await asyncio.gather(*self._answering.values(), return_exceptions=True)
 
     def _receive(self, line: bytes, methods: dict[str, Method]) -> None:
@@ -85,14 +95,15 @@ class Wire:
             self._fail(number, error)
 
     def _fail(self, number: int, error: Exception) -> None:
-        if not isinstance(error, AtelierError):
+        if not isinstance(error, AtelierError | OSError):
             log.error("A request failed", exc_info=error)
         text = explain(error)
         code = error.status if isinstance(error, AtelierError) else 500
         self._send({"id": number, "error": {"code": code, "message": text.en, "data": text}})
 
     def _send(self, message: dict[str, Any]) -> None:
-        line = to_json({"jsonrpc": "2.0", **message}) + b"\n"
+        # The first newline ends whatever was printed before the descriptors were ours.
+        line = b"\n" + to_json({"jsonrpc": "2.0", **message}) + b"\n"
         try:
             self._output.write(line)
             self._output.flush()
@@ -102,6 +113,10 @@ class Wire:
 
 async def _call(methods: dict[str, Method], method: str, params: dict[str, Any]) -> Any:
     return await methods[method](**params)
+
+
+def _gone() -> AtelierError:
+    return AtelierError("DSH has stopped.", "DSH 已停止。")
 
 
 def _bad_input(error: ValidationError) -> BadInputError:

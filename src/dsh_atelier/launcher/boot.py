@@ -10,12 +10,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_atelier.base.errors import AtelierError, BadInputError
+from dsh_atelier.base.errors import AtelierError, BadInputError, explain
 from dsh_atelier.base.paths import BUNDLE, Home
 from dsh_atelier.base.text import Text
 from dsh_atelier.launcher import bubblewrap, instance
 from dsh_atelier.launcher.instance import Instance
 from dsh_atelier.launcher.profile import PROFILE, check_home_is_ours, prepare_profile
+from dsh_atelier.launcher.runtime import bundled_version, check_version, dsh_command
 
 Say = Callable[[Text], None]
 
@@ -42,6 +43,7 @@ def launch(home: Home, options: Options, say: Say) -> int:
         if not patch.is_file():
             raise BadInputError(f"There is no patch file {patch}.", f"补丁文件 {patch} 不存在。")
     check_home_is_ours(home)
+    check_version(bundled_version())
     with instance.claim(home) as running:
         if running:
             say(
@@ -54,12 +56,6 @@ def launch(home: Home, options: Options, say: Say) -> int:
             return 0
         prepare_profile(home)
         return _run(home, options, say)
-
-
-def dsh_command() -> tuple[str, ...]:
-    from deepseek_harness_runtime import resolve_bundled_launch_args
-
-    return resolve_bundled_launch_args()
 
 
 def _run(home: Home, options: Options, say: Say) -> int:
@@ -115,7 +111,10 @@ def _relay_output(home: Home, dsh: subprocess.Popen[bytes], options: Options, sa
         if line.startswith(_URL_LINE) and not served:
             served = True
             running = Instance(line.split()[2].decode(), options.certificate)
-            instance.announce(home, running)
+            try:
+                instance.announce(home, running)
+            except OSError as error:
+                say(explain(error))
             _present(running, options, say)
         else:
             sys.stdout.buffer.write(line)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -26,9 +27,14 @@ def claim(home: Home) -> Iterator[Instance | None]:
     """Yields the instance that is running on this home, or None while the home is ours."""
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.state.mkdir(exist_ok=True)
+    if not os.access(home.state, os.W_OK):
+        raise AtelierError(
+            f"{home.state} is read-only. Make it writable, or set DSH_HOME to another folder.",
+            f"{home.state} 是只读的。请使其可写，或将 DSH_HOME 设为其他文件夹。",
+        )
     deadline = time.monotonic() + _LONGEST_START_SECONDS
     # A portable lock that dies with its process. Importing filelock would slow every boot.
-    with contextlib.closing(sqlite3.connect(home.state / "launch.lock", timeout=0.1)) as lock:
+    with _open_lock(home.state / "launch.lock") as lock:
         while not _acquire(lock):
             if running := _announced(home):
                 yield running
@@ -50,7 +56,9 @@ def announce(home: Home, instance: Instance) -> None:
 
 
 def withdraw(home: Home) -> None:
-    _file(home).unlink(missing_ok=True)
+    # Also runs in a signal handler, where a home that has become read-only must not stop the shutdown.
+    with contextlib.suppress(OSError):
+        _file(home).unlink()
 
 
 def _announced(home: Home) -> Instance | None:
@@ -58,6 +66,18 @@ def _announced(home: Home) -> Instance | None:
         return Instance(**json.loads(_file(home).read_bytes()))
     except FileNotFoundError:
         return None
+
+
+@contextlib.contextmanager
+def _open_lock(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with contextlib.closing(sqlite3.connect(path, timeout=0.1)) as lock:
+            yield lock
+    except sqlite3.Error as error:
+        raise AtelierError(
+            f"Cannot write {path} ({error}). Is the folder read-only, or its disk full?",
+            f"无法写入 {path}（{error}）。该文件夹是否只读，或磁盘已满？",
+        ) from error
 
 
 def _acquire(lock: sqlite3.Connection) -> bool:

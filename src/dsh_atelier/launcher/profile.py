@@ -1,21 +1,19 @@
-"""Our profile in a DSH home."""
+"""The profiles of a DSH home, and the launcher's own."""
 
 import json
-import shutil
-import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
+from dsh_atelier.base import bundle
+from dsh_atelier.base.bundle import PACKAGE
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.paths import BUNDLE, Home, write_atomically
+from dsh_atelier.base.paths import Home, write_atomically
 
 PROFILE = "atelier"
 
-_PACKAGE = "dsh-atelier"
-_MANIFEST = {
-    "name": f"dsh-profile-{PROFILE}",
-    "private": True,
-    "dependencies": {},
-    "dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app", _PACKAGE]}},
-}
+Manifest = dict[str, Any]
+
 _FIRST_PATCH = """\
 # This profile's settings. DSH's Settings pages save here, and you can edit it.
 - id: session-log-deepseek
@@ -27,28 +25,97 @@ _FIRST_PATCH = """\
 """
 
 
+@dataclass(frozen=True)
+class Profile:
+    home: Home
+    name: str
+
+    @property
+    def folder(self) -> Path:
+        return self.home.root / "profiles" / self.name
+
+    @property
+    def manifest_file(self) -> Path:
+        return self.folder / "package.json"
+
+    @property
+    def our_package(self) -> Path:
+        return self.folder / "node_modules" / PACKAGE
+
+    def stock_manifest(self, *more_bundles: str) -> Manifest:
+        """As DSH writes it for its web profile."""
+        bundles = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app", *more_bundles]
+        return {
+            "name": f"dsh-profile-{self.name}",
+            "private": True,
+            "dependencies": {},
+            "dsh": {"profile": {"bundles": bundles}},
+        }
+
+    def read(self) -> Manifest:
+        try:
+            manifest = json.loads(self.manifest_file.read_bytes())
+        except ValueError as error:
+            cause = str(error)
+        else:
+            match manifest:
+                case {"dsh": {"profile": {"bundles": [*_]}}} if isinstance(
+                    manifest.get("dependencies", {}), dict
+                ):
+                    return dict(manifest)
+            cause = "dsh.profile.bundles, dependencies"
+        raise AtelierError(
+            f"{self.manifest_file} is not a profile's manifest ({cause}). Mend it, then try again.",
+            f"{self.manifest_file} 不是有效的 profile 清单（{cause}），请修复后重试。",
+        )
+
+    def write(self, manifest: Manifest) -> None:
+        # Resolved, because people link such files into a repository of their settings.
+        write_atomically(
+            self.manifest_file.resolve(), json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+        )
+
+    def bundles(self) -> list[str]:
+        """Those that are switched on."""
+        return list(map(str, self.read()["dsh"]["profile"]["bundles"]))
+
+
+def profiles_of(home: Home) -> list[Profile]:
+    return [Profile(home, path.parent.name) for path in sorted(home.root.glob("profiles/*/package.json"))]
+
+
+def installed_in(home: Home) -> list[Profile]:
+    """The profiles of the user's own DSH that have us."""
+    return [one for one in profiles_of(home) if one.name != PROFILE and one.our_package.exists()]
+
+
 def check_home_is_ours(home: Home) -> None:
     """Two DSHs on one home lose workspaces, and a newer one takes over an older one's settings."""
-    profiles = (path.parent for path in home.root.glob("profiles/*/package.json"))
-    traces = [path for path in profiles if path.name != PROFILE] + list(home.root.glob("settings.yaml"))
-    if traces:
+    for profile in installed_in(home):
+        start = "DeepSeek Harness Desktop" if profile.name == "desktop" else f"`dsh --profile {profile.name}`"
         raise AtelierError(
-            f"Another DSH uses {home.root} (it has {traces[0].relative_to(home.root)}), and sharing a home "
-            "loses workspaces. Run dsh-atelier with DSH_HOME unset, or set to a folder of its own.",
-            f"另一个 DSH 正在使用 {home.root}（其中有 {traces[0].relative_to(home.root)}），"
-            "共用主目录会丢失工作区。"
-            "请取消 DSH_HOME，或将其设为单独的文件夹，再运行 dsh-atelier。",
+            f"dsh-atelier is installed in the DSH at {home.root}, so start that: {start}. "
+            "For a separate DSH, set DSH_HOME to a folder of its own.",
+            f"dsh-atelier 已安装到 {home.root} 的 DSH 中，请直接启动：{start}。"
+            "如需另一个独立的 DSH，请将 DSH_HOME 设为单独的文件夹。",
+        )
+    traces = [one.folder for one in profiles_of(home) if one.name != PROFILE]
+    for trace in (path.relative_to(home.root) for path in [*traces, *home.root.glob("settings.yaml")]):
+        raise AtelierError(
+            f"Another DSH uses {home.root} (it has {trace}), and sharing a home loses workspaces. Run "
+            "`dsh-atelier install` to join that DSH, or run dsh-atelier with DSH_HOME unset, "
+            "or set to a folder of its own.",
+            f"另一个 DSH 正在使用 {home.root}（其中有 {trace}），共用主目录会丢失工作区。"
+            "可运行 `dsh-atelier install` 加入该 DSH；"
+            "或取消 DSH_HOME，或将其设为单独的文件夹，再运行 dsh-atelier。",
         )
 
 
 def prepare_profile(home: Home) -> None:
     """Make what is absent, and bring the bundle up to date. Saved settings are never touched."""
-    folder = home.root / "profiles" / PROFILE
-    for name, text in (("cordis.patch.yml", _FIRST_PATCH), ("package.json", json.dumps(_MANIFEST, indent=2))):
-        if not (folder / name).exists():
-            write_atomically(folder / name, text)
-    # A copy, because links need a privilege on Windows.
-    installed = folder / "node_modules" / _PACKAGE
-    shutil.rmtree(installed, ignore_errors=True)
-    shutil.copytree(BUNDLE, installed, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    write_atomically(installed / "sidecar.json", json.dumps({"python": sys.executable}))
+    profile = Profile(home, PROFILE)
+    if not (profile.folder / "cordis.patch.yml").exists():
+        write_atomically(profile.folder / "cordis.patch.yml", _FIRST_PATCH)
+    if not profile.manifest_file.exists():
+        profile.write(profile.stock_manifest(PACKAGE))
+    bundle.copy_to(profile.our_package)

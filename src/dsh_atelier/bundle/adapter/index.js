@@ -7,6 +7,7 @@ import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
+import { bringUp, describeInstallation } from './installation.js'
 import { serveMounts } from './mounts.js'
 import { reportPresence } from './presence.js'
 import { holdPresets } from './presets.js'
@@ -37,6 +38,7 @@ export function apply(ctx, config) {
   const workspaces = new Workspaces(ctx)
   const sidecar = new Sidecar(homePath(), {
     conversation: ({ id }) => describeConversation(ctx, id, { canConfine, toolLimits, roles }),
+    installation: () => describeInstallation(ctx),
     keepsRoles: ({ id }) => roles.areKeptIn(id),
     subagent: (request) => workspaces.startSubagent(request),
     restrictions: async () =>
@@ -87,21 +89,38 @@ export function apply(ctx, config) {
 
   follow(ctx, () => {
     toolLimits.offeredOnly = declarations.tools.filter((tool) => tool.offeredOnly).map((tool) => tool.name)
-    return declarations.tools.map((tool) => registerTool(ctx, sidecar, tool))
+    return each(declarations.tools, (tool) => registerTool(ctx, sidecar, tool))
   })
   ctx.inject(['commands'], (scope) => {
-    follow(scope, () => declarations.commands.map((command) => registerCommand(scope, sidecar, command)))
+    follow(scope, () => each(declarations.commands, (command) => registerCommand(scope, sidecar, command)))
   })
   ctx.inject(['connection'], (scope) => {
-    follow(scope, () => declarations.routes.map((route) => registerRoute(scope, sidecar, route)))
+    follow(scope, () => each(declarations.routes, (route) => registerRoute(scope, sidecar, route)))
     serveEvents(scope, sidecar)
     serveClient(scope)
   })
   ctx.inject(['connection', 'webServer'], (scope) => {
-    follow(scope, () => declarations.routes.flatMap((route) => registerAlias(scope, sidecar, route)))
+    follow(scope, () => each(declarations.routes, (route) => registerAlias(scope, sidecar, route)))
     serveMounts(scope, sidecar)
   })
-  sidecar.start()
+  bringUp(ctx, sidecar)
+}
+
+/**
+ * Another plugin may have taken a name. That costs us this one registration, and no confinement.
+ * @template {{name: string}} Item
+ * @param {Item[]} items
+ * @param {(item: Item) => Host.Undo | Host.Undo[]} register
+ */
+function each(items, register) {
+  return items.flatMap((item) => {
+    try {
+      return register(item)
+    } catch (error) {
+      console.error(`dsh-atelier: could not register ${item.name}: ${error}`)
+      return []
+    }
+  })
 }
 
 /**
@@ -112,7 +131,9 @@ export function apply(ctx, config) {
 function savedDeclarations(file) {
   const none = { routes: [], commands: [], tools: [] }
   try {
-    return { ...none, ...JSON.parse(readFileSync(file, 'utf8')) }
+    const { routes, commands, tools } = JSON.parse(readFileSync(file, 'utf8'))
+    const whole = [routes, commands, tools].every((list) => list.every(Boolean))
+    return whole ? { routes, commands, tools } : none
   } catch {
     return none
   }

@@ -1,17 +1,18 @@
 /** The Python process: starting it, keeping it alive, and JSON-RPC with it. */
 import { spawn } from 'node:child_process'
 import { EventEmitter } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
+import { environmentWithoutKeys, findPython } from './python.js'
 
-const HEARTBEAT_MS = 10_000
+const PATIENCE_SECONDS = Math.max(Number(process.env.DSH_ATELIER_PATIENCE) || 30, 1)
+const BEATS = 3
 const LONGEST_RESTART_DELAY_MS = 60_000
 const STOP_GRACE_MS = 4_000
 const DOWN = {
   code: 503,
   data: {
-    en: 'dsh-atelier’s helper process is not running. The terminal that started DSH shows why.',
-    zh: 'dsh-atelier 的辅助进程没有运行，原因见启动 DSH 的终端。',
+    en: 'dsh-atelier’s helper process is not running. Settings → Atelier says why.',
+    zh: 'dsh-atelier 的辅助进程没有运行，原因见“设置 → Atelier 工坊”。',
   },
 }
 
@@ -24,7 +25,10 @@ export class SidecarError extends Error {
   }
 }
 
-/** Emits the sidecar's notifications by their method names, and `down` when it has ended. */
+/**
+ * Emits the sidecar's notifications by their method names, `down` when it has ended,
+ * and `failing` with the reason when it ended before it had said anything.
+ */
 export class Sidecar extends EventEmitter {
   /** @type {import('node:child_process').ChildProcess | undefined} */
   #child
@@ -35,6 +39,8 @@ export class Sidecar extends EventEmitter {
   /** @type {NodeJS.Timeout | undefined} */
   #heartbeat
   #silentBeats = 0
+  #heard = false
+  #lastWords = ''
   #failures = 0
   #lastId = 0
   #stopped = false
@@ -55,8 +61,12 @@ export class Sidecar extends EventEmitter {
     if (this.#child || this.#stopped) return
     clearTimeout(this.#restartTimer)
     const startedAt = Date.now()
+    this.#heard = false
+    this.#lastWords = ''
     try {
-      this.#child = this.#spawn()
+      const python = findPython()
+      if (!python) return
+      this.#child = this.#spawn(python)
     } catch (error) {
       this.#ended(String(error), startedAt)
       return
@@ -66,6 +76,11 @@ export class Sidecar extends EventEmitter {
     const ended = (reason) => this.#child === child && this.#ended(String(reason), startedAt)
     child.on('error', ended).on('exit', (code, signal) => ended(signal ?? `exit code ${code}`))
     child.stdin?.on('error', () => {})
+    // Kept for Settings, because the desktop app has no terminal.
+    child.stderr?.setEncoding('utf8').on('data', (text) => {
+      this.#lastWords = (this.#lastWords + text).slice(-1000)
+      console.error(text.replace(/\r?\n$/, ''))
+    })
     if (child.stdout) createInterface({ input: child.stdout }).on('line', (line) => this.#receive(line))
   }
 
@@ -98,7 +113,7 @@ export class Sidecar extends EventEmitter {
     const id = ++this.#lastId
     const cancel = () => this.#send({ method: 'cancel', params: { id } })
     signal?.addEventListener('abort', cancel)
-    this.#heartbeat ??= setInterval(() => this.#beat(), HEARTBEAT_MS)
+    this.#heartbeat ??= setInterval(() => this.#beat(), (PATIENCE_SECONDS * 1000) / BEATS)
     try {
       return await new Promise((resolve, reject) => {
         this.#pending.set(id, { resolve, reject })
@@ -114,21 +129,18 @@ export class Sidecar extends EventEmitter {
     }
   }
 
-  #spawn() {
-    const { python } = JSON.parse(readFileSync(new URL('../sidecar.json', import.meta.url), 'utf8'))
-    // The repository's hooks and filters run below the sidecar, and have no use for a model's key.
-    const inherited = Object.entries(process.env).filter(([variable]) => !variable.endsWith('_API_KEY'))
+  /** @param {string} python */
+  #spawn(python) {
     return spawn(python, ['-P', '-m', 'dsh_atelier.sidecar'], {
-      env: { ...Object.fromEntries(inherited), DSH_HOME: this.#home },
+      env: { ...environmentWithoutKeys(), DSH_HOME: this.#home },
       cwd: this.#home,
-      stdio: ['pipe', 'pipe', 'inherit'],
       windowsHide: true,
     })
   }
 
   /** Runs only while a call is waiting. Long work still answers a ping; a hung process does not. */
   #beat() {
-    if (++this.#silentBeats > 2) this.#child?.kill('SIGKILL')
+    if (++this.#silentBeats >= BEATS) this.#child?.kill('SIGKILL')
     else this.request('ping', {}).catch(() => {})
   }
 
@@ -142,6 +154,7 @@ export class Sidecar extends EventEmitter {
     for (const { reject } of this.#pending.values()) reject(new SidecarError(DOWN))
     this.emit('down')
     if (this.#stopped) return
+    if (!this.#heard) this.emit('failing', this.#lastWords.trim().split('\n').at(-1) || reason)
     this.#failures = Date.now() - startedAt > LONGEST_RESTART_DELAY_MS ? 0 : this.#failures + 1
     console.error(`dsh-atelier: the helper process ended (${reason}); starting it again`)
     const delay = Math.min(100 * 2 ** this.#failures, LONGEST_RESTART_DELAY_MS)
@@ -159,10 +172,15 @@ export class Sidecar extends EventEmitter {
 
   /** @param {string} line */
   #receive(line) {
+    if (!line) return
+    const message = parse(line)
+    // Noise is no sign of life.
+    if (!message) return console.error(`dsh-atelier: ignored from the helper process: ${line.slice(0, 200)}`)
     this.#silentBeats = 0
+    this.#heard = true
     // An exception that escaped from here would end DSH.
     try {
-      const { id, method, params, result, error } = JSON.parse(line)
+      const { id, method, params, result, error } = message
       if (id === undefined) this.emit(method, params)
       else if (method) void this.#answer(id, method, params)
       else if (error) this.#pending.get(id)?.reject(new SidecarError(error))
@@ -186,5 +204,18 @@ export class Sidecar extends EventEmitter {
         (error) => ({ error: { code: 500, message: String(error?.message ?? error) } }),
       )
     if (asker === this.#child) this.#send({ id, ...reply })
+  }
+}
+
+/**
+ * @param {string} line
+ * @returns {any} Nothing unless it is a message.
+ */
+function parse(line) {
+  try {
+    const message = JSON.parse(line)
+    return message.jsonrpc === '2.0' ? message : undefined
+  } catch {
+    return undefined
   }
 }

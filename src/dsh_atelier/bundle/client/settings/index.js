@@ -4,6 +4,7 @@ import { html, Switch } from '../shared/dsh.js'
 import { say, useLanguage } from '../shared/language.js'
 import { addStyles, fillSlot } from '../shared/mount.js'
 import { useQuery } from '../shared/query.js'
+import { Notices, Trouble, useTrouble } from './notices.js'
 
 const DETAILS = 'atelier.settings.details'
 const TITLE = { en: 'Atelier', zh: 'Atelier 工坊' }
@@ -27,9 +28,14 @@ function SettingsPage({ renderSlot }) {
   useLanguage()
   const { data: features, failure } = useQuery('settings/read')
   const action = useAction()
+  const trouble = useTrouble()
   const problem = action.problem ?? failure?.text
+  if (trouble) {
+    return html`<div className="atelier-settings"><h2>${say(TITLE)}</h2><${Trouble} trouble=${trouble} /></div>`
+  }
   return html`<div className="atelier-settings">
     <h2>${say(TITLE)}</h2>
+    <${Notices} />
     ${!features && !problem && html`<p role="status">${say(LOADING)}</p>`}
     ${features?.map(
       ({ name, title, summary, values }) => html`<section key=${name}>
