@@ -14,6 +14,8 @@ Fields = dict[str, Any]
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _KEY = re.compile(r"""["']?([\w.-]+)["']?\s*[:：]\s*(.*)""")
 _BLOCK_MARK = re.compile(r"[|>][+-]?")
+# Text pasted from a terminal. YAML refuses it, and line by line it would hide a key.
+_TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*m|\0")
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _MOST_ID_CHARACTERS = 64
 # The YAML parser recurses in C, so thousands of brackets would end the process.
@@ -32,6 +34,7 @@ def split_front_matter(text: str) -> tuple[Fields, str]:
 
 def parse_fields(text: str) -> Fields:
     """Every value is a string, list or mapping. What is not valid YAML is read line by line."""
+    text = _TERMINAL_CODES.sub("", text)
     try:
         fields = (
             _plain(yaml.CBaseLoader(text).get_single_node(), {}) if len(text) < _MOST_YAML_BYTES else None

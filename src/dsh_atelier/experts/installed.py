@@ -160,7 +160,12 @@ def _read_definition(expert: Expert) -> None:
             "文件夹名只能包含小写字母、数字和连字符。",
         )
     values = fields.parse_fields(expert.text("expert.yml"))
-    if (declared := fields.string(values.get("id"))).lower() != expert.id:
+    if not (declared := fields.string(values.get("id"))):
+        raise BadInputError(
+            f"expert.yml has no id. Add the line “id: {expert.id}”.",
+            f"expert.yml 中没有 id，请添加一行“id: {expert.id}”。",
+        )
+    if declared.lower() != expert.id:
         raise BadInputError(
             f"The id in expert.yml (“{declared}”) is not its folder's name.",
             f"expert.yml 中的 id（“{declared}”）与文件夹名不一致。",
