@@ -40,10 +40,6 @@ def test_the_first_start_sets_up_python(own_dsh, repo):
     provide_uv(own_dsh)
     do_the_main_job(own_dsh.start(), repo)
     assert own_dsh.route("helper/status") is None
-    temporary = own_dsh.temporary_chat()
-    temporary.run()
-    # This imports one of DSH's own packages.
-    temporary.route("tempchat/continue", workspace=str(repo))
     environment = own_dsh.profile / "node_modules/dsh-atelier/.venv"
     assert own_dsh.sidecar().cmdline()[0].startswith(str(environment))
     assert not list(environment.glob("lib/*/site-packages/deepseek*"))

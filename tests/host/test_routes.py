@@ -1,20 +1,89 @@
 import json
+import os
 import urllib.error
 import urllib.request
 
 import pytest
 
 from rig.dsh import RouteError
+from rig.packages import hand_written
+from rig.repos import files_of
+
+ADAPTERS_OWN = [{"name": f"helper/{name}", "maxBytes": 1024, "alias": None} for name in ("status", "retry")]
 
 
-def test_every_route_is_behind_the_login_and_the_origin_check(dsh):
+@pytest.fixture
+def routes(dsh):
+    """Each path that takes a body, with its limit."""
     declared = json.loads((dsh.home / "atelier" / "declarations.json").read_text())["routes"]
-    names = [route["name"] for route in declared]
-    assert "worktrees/pull" in names
-    for name, body in [*((name, b"{}") for name in names), ("events", None), ("ui/main.js", None)]:
+    found = {f"/api/atelier/{route['name']}": route["maxBytes"] for route in [*declared, *ADAPTERS_OWN]}
+    for route in declared:
+        method, _, path = (route["alias"] or "").partition(" ")
+        if method == "POST":
+            found[path] = route["maxBytes"]
+    assert {"/api/atelier/worktrees/pull", "/dsh-temp-chat/clean"} <= found.keys()
+    return found
+
+
+def test_every_route_is_behind_the_login_and_the_origin_check(dsh, routes):
+    reads = ["/api/atelier/events", "/api/atelier/ui/main.js", "/dsh-temp-chat/status"]
+    for path, body in (dict.fromkeys(routes, b"{}") | dict.fromkeys(reads)).items():
         with pytest.raises(urllib.error.HTTPError, match="401"):
-            urllib.request.urlopen(f"{dsh.origin}/api/atelier/{name}", body)
-        assert dsh.post(f"atelier/{name}", body, {"origin": "http://127.0.0.1:1"})[0] == 403
+            urllib.request.urlopen(f"{dsh.origin}{path}", body)
+        for foreign in (
+            {"origin": "http://127.0.0.1:1"},
+            {"sec-fetch-site": "cross-site"},
+            {"host": "a.test"},
+        ):
+            assert dsh.request(path, body, foreign)[0] == 403, (path, foreign)
+
+
+def test_every_route_refuses_a_malformed_body(dsh, routes):
+    for path in routes:
+        for body in (b"{", b"[]", b"null", b'{"a": "\xff"}', b'{"surplus": 1}', b"[" * 1000):
+            status, answer = dsh.request(path, body)
+            assert status == 400, (path, body)
+            assert json.loads(answer)["error"].keys() == {"en", "zh"}
+
+
+def test_every_route_refuses_an_oversized_body(dsh, routes):
+    for path, limit in routes.items():
+        assert dsh.request(path, b"{}".ljust(limit + 1))[0] == 413, path
+
+
+def test_no_route_reaches_outside_its_root(dsh, chat, folder):
+    outside = hand_written(folder, "outside", "The secret role.")
+    before, chat_folder = files_of(outside), dsh.temporary_chat().folder
+    climb = os.path.relpath(outside, chat_folder.parent)
+    form = {"title": "T", "description": "", "role": "R", "allow": []}
+    for name in (
+        str(outside),
+        climb,
+        climb.replace("/", "\\"),
+        f"{chat_folder.name}/../{climb}",
+        "..",
+        "a\0",
+    ):
+        for route, arguments in {
+            "tempchat/clean": {"name": name},
+            "tempchat/sizes": {"names": [name]},
+            "experts/expert": {"key": name},
+            "experts/offer": {"key": name},
+            "experts/install": {"key": name},
+            "experts/uninstall": {"key": name},
+            "experts/choose": {"key": name, "conversation": chat.id},
+            "experts/create": {"template": name, "form": form},
+            "experts/save": {"key": name, "form": form, "revision": ""},
+            "worktrees/state": {"conversation": name},
+            "worktrees/arm": {"conversation": chat.id, "request": {"ref": name}},
+        }.items():
+            with pytest.raises(RouteError, match=r"^4"):
+                dsh.route(route, **arguments)
+        assert dsh.route("experts/avatar", token=name) is None
+        dsh.route("experts/remove-source", address=name)
+    assert files_of(outside) == before
+    for file in ("../sidecar.json", "%2e%2e/sidecar.json", "..%2fsidecar.json", "..%5csidecar.json"):
+        assert dsh.post(f"atelier/ui/{file}", None)[0] == 404
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_json
 
+from dsh_atelier.base.conversation import Conversation
 from dsh_atelier.base.errors import AtelierError, NotFoundError
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.setup import Role
@@ -28,6 +29,10 @@ class Choice(BaseModel):
     origin: Origin
     title: Text
     """For when the folder has gone."""
+
+    @classmethod
+    def of(cls, expert: Expert) -> "Choice":
+        return cls(key=expert.key, folder=expert.folder, origin=expert.origin, title=expert.look.title)
 
 
 class Choices(Table[Choice]):
@@ -66,6 +71,11 @@ class Choices(Table[Choice]):
         with contextlib.suppress(AtelierError, OSError):
             self.publish(expert, chosen=False)
         return expert
+
+    def recover(self, conversation: Conversation) -> Choice | None:
+        """From the role in force, which outlasts a lost store."""
+        experts = self._library.experts(conversation.workspace) if conversation.role else []
+        return next((Choice.of(e) for e in experts if self.role_file(e.folder) == conversation.role), None)
 
     def in_use(self) -> list[Choice]:
         return list({choice.folder: choice for choice in self.all().values()}.values())

@@ -158,6 +158,7 @@ class Chats:
 
     def discard(self, conversation: str, name: str) -> None:
         """Undo a `join` whose conversation never came to be."""
+        # The folder first: the store may be what failed.
+        (self.root / name).rmdir()
         self.members.delete(conversation)
         self._chats.delete(name)
-        (self.root / name).rmdir()

@@ -44,15 +44,18 @@ def add_conversation_parts(plugin: Plugin, shared: Shared) -> None:
         if not library.settings.read().enabled:
             raise AtelierError("Experts are switched off in Settings.", "专家功能已在设置中关闭。")
         await asyncio.to_thread(choices.publish, expert)
-        record(
-            conversation.id,
-            Choice(key=expert.key, folder=expert.folder, origin=expert.origin, title=expert.look.title),
-        )
+        record(conversation.id, Choice.of(expert))
         in_background(shared.follow_chosen())
 
     @plugin.hook("forked")
     async def inherit(conversation: Conversation) -> None:
-        record(conversation.id, choices.get(conversation.parent or ""))
+        choice = choices.get(conversation.parent or "") or await asyncio.to_thread(
+            choices.recover, conversation
+        )
+        if choice or not conversation.role:
+            record(conversation.id, choice)
+        else:
+            dsh.set_setup(conversation.id, _FEATURE, Setup(role=conversation.role))
 
     @plugin.route("choose")
     async def choose(conversation: Conversation, key: str | None) -> None:
@@ -64,6 +67,8 @@ def add_conversation_parts(plugin: Plugin, shared: Shared) -> None:
     @plugin.route("state")
     async def state(conversation: Conversation) -> views.View:
         choice = choices.get(conversation.id)
+        if conversation.role and not (choice or conversation.running):
+            choice = await asyncio.to_thread(choices.recover, conversation)
         queued = conversation.running and conversation.role != (choice and choices.role_file(choice.folder))
         view: views.View = {"enabled": library.settings.read().enabled, "queued": queued, "expert": None}
         if choice:
