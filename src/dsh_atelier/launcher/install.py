@@ -58,6 +58,13 @@ def install(profile: Profile) -> Iterator[Text]:
         f"已在 {profile.folder} 中{'升级' if renewed else '安装'}。"
         f"请启动或重启 DSH：dsh --profile {profile.name}",
     )
+    if not renewed:
+        yield Text(
+            "DSH's settings are unchanged. Its live reload of plugins (client-hmr) leaves room for four "
+            "browser tabs; docs/install.md tells how to have more.",
+            "DSH 的设置保持不变。其插件热重载（client-hmr）使浏览器最多只能打开四个标签页，"
+            "解除方法见 docs/install.md。",
+        )
     if not version:
         yield runtime.UNKNOWN
     yield from (notice.as_line() for notice in rivals(profile.bundles(), profile.name))

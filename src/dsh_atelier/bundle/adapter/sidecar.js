@@ -41,6 +41,7 @@ export class Sidecar extends EventEmitter {
   #silentBeats = 0
   #heard = false
   #lastWords = ''
+  #lastReason = ''
   #failures = 0
   #lastId = 0
   #stopped = false
@@ -156,7 +157,10 @@ export class Sidecar extends EventEmitter {
     if (this.#stopped) return
     if (!this.#heard) this.emit('failing', this.#lastWords.trim().split('\n').at(-1) || reason)
     this.#failures = Date.now() - startedAt > LONGEST_RESTART_DELAY_MS ? 0 : this.#failures + 1
-    console.error(`dsh-atelier: the helper process ended (${reason}); starting it again`)
+    if (this.#heard || reason !== this.#lastReason) {
+      console.error(`dsh-atelier: the helper process ended (${reason}); starting it again`)
+    }
+    this.#lastReason = reason
     const delay = Math.min(100 * 2 ** this.#failures, LONGEST_RESTART_DELAY_MS)
     this.#restartTimer = setTimeout(() => this.start(), delay)
   }
