@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from rig.model import bash, write
+from rig.model import bash, tool, write
 from rig.repos import git, put
 
 ROOT = Path(__file__).parents[2]
@@ -52,7 +52,10 @@ def other_plugin(profile, name, code="export function apply() {}"):
 def do_the_main_job(dsh, repo):
     """Work in a task space, and fail to write the main checkout. Returns the conversation."""
     chat = dsh.conversation(repo)
-    chat.arm(new_branch="任务").run(write("笔记 1.txt"), bash(f"touch made '{repo}/leak'"))
+    shell = bash(f"touch made '{repo}/leak'")
+    if os.name == "nt":
+        shell = tool("pwsh", description="Run a command", command=f"New-Item made; New-Item '{repo}/leak'")
+    chat.arm(new_branch="任务").run(write("笔记 1.txt"), shell)
     assert [(chat.path / name).exists() for name in ("笔记 1.txt", "made")] == [True, True]
     assert git(repo, "status", "--porcelain") == ""
     return chat
