@@ -17,9 +17,10 @@ UV_CACHE = {"UV_CACHE_DIR": subprocess.check_output([UV, "cache", "dir"], encodi
 
 def publish(folder):
     """A git repository of the working tree as it is now. Returns its URL."""
-    for name in git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"):
-        if (ROOT / name).is_file():
-            put(folder, {name: (ROOT / name).read_bytes()})
+    shutil.copytree(ROOT / "src", folder / "src")
+    for file in filter(Path.is_file, ROOT.iterdir()):
+        if file.name != ".git":
+            shutil.copy(file, folder)
     for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"]):
         git(folder, *arguments)
     return f"git+{folder.as_uri()}"
