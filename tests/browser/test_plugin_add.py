@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig import cli
-from rig.dsh import UsersDsh
+from rig.dsh import Conversation, UsersDsh
 from rig.installing import UV, UV_CACHE, do_the_main_job, publish
 from rig.model import write
 
@@ -40,6 +40,10 @@ def test_the_first_start_sets_up_python(own_dsh, repo):
     provide_uv(own_dsh)
     do_the_main_job(own_dsh.start(), repo)
     assert own_dsh.route("helper/status") is None
+    temporary = own_dsh.temporary_chat()
+    temporary.run()
+    continued = temporary.route("tempchat/continue", workspace=str(repo))
+    assert "bash" in Conversation(own_dsh, continued["sessionId"]).run().tools
     environment = own_dsh.profile / "node_modules/dsh-atelier/.venv"
     assert own_dsh.sidecar().cmdline()[0].startswith(str(environment))
     assert not list(environment.glob("lib/*/site-packages/deepseek*"))

@@ -119,6 +119,12 @@ async function copyConversation(ctx, source, id, cwd, preset) {
   const events = (await wake(ctx, source)).session
     .snapshotEvents()
     .map((event) => ({ ...event, data: rewritten[event.type] ?? event.data }))
+    // Stock DSH notes each upload of a log, and calls a log corrupt whose note names another conversation.
+    .map((event) =>
+      event.type === 'session-log-deepseek/delivery-accepted'
+        ? { ...event, data: { ...event.data, sessionId: id } }
+        : event,
+    )
   const handle = await ctx.agents.create({
     sessionId: id,
     seed: buildForkSeed(events, events.length - 1),
