@@ -67,6 +67,7 @@ def main(arguments: list[str]) -> bool:
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
     fetch("git")
+    provide("git-lfs", "git-lfs")
     fetch("pnpm", "10.*")
     # conda-forge has no code-server for Windows or Intel macOS.
     if sys.platform == "linux" or (sys.platform, platform.machine()) == ("darwin", "arm64"):

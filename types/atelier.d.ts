@@ -148,6 +148,8 @@ declare namespace Atelier {
     'experts/progress': Progress | null
     'experts/sources': ExpertSource[]
     'experts/state': ExpertState
+    'helper/status': Trouble | null
+    'settings/notices': Notice[]
     'settings/read': {
       name: string
       title: Text

@@ -229,8 +229,8 @@ def test_a_failed_start_says_why_and_can_be_retried(open_app, own_dsh, repo):
 def test_a_link_opens_in_its_own_page_and_switching_off_stops_the_server(open_editor, open_app, own_dsh):
     app, editor = open_editor(fullscreenOnOpen=False)
     other = Editor(open_app(context=app.page.context))
-    expect(other.frame.get_by_role("treeitem", name="README.md")).to_be_visible(timeout=60_000)
-    other.show("README.md")
+    other.frame.get_by_role("treeitem", name="README.md").click(timeout=60_000)
+    expect(other.lines).to_contain_text("hello")
     app.run("See [main](app/main.py#L1).")
     app.page.locator("[data-chat-flow-kind]").get_by_text("main", exact=True).click()
     expect(editor.lines).to_contain_text("print(1)")

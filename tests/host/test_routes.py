@@ -75,6 +75,7 @@ def test_no_route_reaches_outside_its_root(dsh, chat, folder):
             "experts/create": {"template": name, "form": form},
             "experts/save": {"key": name, "form": form, "revision": ""},
             "worktrees/state": {"conversation": name},
+            **{f"worktrees/{route}": {"space": name} for route in ("review", "remove", "restore", "purge")},
             "worktrees/arm": {"conversation": chat.id, "request": {"ref": name}},
         }.items():
             with pytest.raises(RouteError, match=r"^4"):

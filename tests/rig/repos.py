@@ -1,10 +1,13 @@
 """Real repositories."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
 from pathlib import Path
+
+from hypothesis import strategies as st
 
 
 def git(folder, *arguments, check=True):
@@ -105,3 +108,36 @@ class CheckoutGate:
 
     def open(self):
         self._held.close()
+
+
+def numbered(count=30, **changes):
+    """Lines that are far enough apart to merge, with `line3="x"` changing the third."""
+    return "".join(f"{changes.get(f'line{number}', number)}\n" for number in range(1, count + 1))
+
+
+def collect_garbage(repo):
+    git(repo, "reflog", "expire", "--expire=now", "--all")
+    git(repo, "gc", "-q", "--prune=now")
+
+
+def add_submodule(repo, library, path="lib"):
+    git(repo, "submodule", "add", "-q", library, path)
+    git(repo, "commit", "-qm", "Add a submodule")
+
+
+_NAMES = st.sampled_from(["a", "a/b", "a/b/c", "d/e", ".f/g", "README.md", "app", "app/main.py"])
+EDITS = st.lists(st.tuples(_NAMES, st.sampled_from(["one", "two", "link", "run", "gone"])), max_size=6)
+
+
+def scribble(top, edits):
+    for name, kind in edits:
+        for path in (*reversed((top / name).relative_to(top).parents[:-1]), name):
+            if (top / path).is_symlink() or (top / path).is_file():
+                (top / path).unlink()
+        shutil.rmtree(top / name, ignore_errors=True)
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        if kind == "link":
+            (top / name).symlink_to("..")
+        elif kind != "gone":
+            (top / name).write_text(f"{kind}\n")
+            (top / name).chmod(0o755 if kind == "run" else 0o644)

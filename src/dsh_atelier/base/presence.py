@@ -51,18 +51,18 @@ class Presence:
 
     def record(self, busy: list[dict[str, Any]], host: int) -> None:
         entries = [Busy(**entry) for entry in busy]
-        self._table.put(
-            "latest", _Report(busy=entries, host=_Process.of(host), sidecar=_Process.of(os.getpid()))
-        )
+        for key, report in self._table.all().items():
+            if key != str(host) and not report.host.is_alive():
+                self._table.delete(key)
+        report = _Report(busy=entries, host=_Process.of(host), sidecar=_Process.of(os.getpid()))
+        self._table.put(str(host), report)
 
     def busy(self) -> list[Busy]:
-        report = self._table.get("latest")
-        if report is None or not report.host.is_alive():
-            return []
-        if not report.sidecar.is_alive():
+        reports = [report for report in self._table.all().values() if report.host.is_alive()]
+        if not all(report.sidecar.is_alive() for report in reports):
             raise AtelierError(
                 "dsh-atelier's helper is down, so it is unknown which conversations are open. "
                 "Try again, or stop DSH.",
                 "dsh-atelier 的辅助进程已停止，无法得知哪些对话处于打开状态。请重试，或先停止 DSH。",
             )
-        return report.busy
+        return [busy for report in reports for busy in report.busy]

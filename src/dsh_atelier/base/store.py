@@ -75,11 +75,12 @@ class Store:
         folder = found[-1].parent
         return Text(
             f"{self.path.name} was damaged, so it was moved to {folder} and a new one begun. Settings are "
-            "back at their defaults, and task spaces are no longer listed; their files and branches are "
-            "untouched, and their conversations stay confined. Restore a backup if you have one. "
+            "back at their defaults, and task spaces are found again from their folders. "
+            "Their conversations stay confined. Restore a backup if you have one. "
             "Deleting that folder ends this notice.",
-            f"{self.path.name} 已损坏，已移至 {folder} 并新建了一份。设置已恢复默认，任务空间不再列出；"
-            "其文件和分支原样保留，相应对话仍然受限。如有备份，请从备份恢复。删除该文件夹后不再提示。",
+            f"{self.path.name} 已损坏，已移至 {folder} 并新建了一份。"
+            "设置已恢复默认，任务空间会按文件夹重新识别，相应对话仍然受限。"
+            "如有备份，请从备份恢复。删除该文件夹后不再提示。",
         )
 
     def _connect(self) -> sqlite3.Connection:

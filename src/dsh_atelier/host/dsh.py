@@ -10,7 +10,7 @@ from dsh_atelier.base.errors import AtelierError, NotFoundError
 from dsh_atelier.base.setup import Setup
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.base.text import Language
-from dsh_atelier.host.setups import save_setup
+from dsh_atelier.host.setups import save_setup, saved_part
 from dsh_atelier.host.wire import Wire
 
 _CONVERSATION = TypeAdapter(Conversation)
@@ -90,6 +90,10 @@ class Dsh:
         """Takes effect between turns, and lasts with or without the sidecar."""
         save_setup(self.store.home, conversation, feature, setup)
         self._wire.notify("setup", conversation=conversation)
+
+    def setup_of(self, conversation: str, feature: str) -> Setup | None:
+        """It outlives the store."""
+        return saved_part(self.store.home, conversation, feature)
 
     def watch_writes(self, *, on: bool, insist: bool) -> None:
         """With `insist`, a write that we cannot be asked about counts as objected to."""

@@ -39,6 +39,10 @@ def save_setup(home: Home, conversation: str, feature: str, part: Setup) -> None
     write_atomically(path, file.model_dump_json())
 
 
+def saved_part(home: Home, conversation: str, feature: str) -> Setup | None:
+    return _saved_parts(_path(home, conversation)).get(feature)
+
+
 def has_setup(home: Home, conversation: str) -> bool:
     return _path(home, conversation).exists()
 

@@ -45,7 +45,7 @@ async def create_space(
         await undo_unfinished(spaces, repository.common_dir)
         start, config = await asyncio.gather(plan_start(repository, request), read_config(repository.git_dir))
         work = await read_work(repository.top) if request.carry else None
-        async with spaces.list_lock():
+        with spaces.store.transaction():
             space = _reserve(spaces, repository, start)
         finding = asyncio.create_task(find_includes(repository.top)) if repository.has_checkout else None
         try:

@@ -29,7 +29,7 @@ async def discover(spaces: Spaces) -> None:
         with contextlib.suppress(OSError, ValueError):
             found.append(Space.model_validate_json((archive / "space.json").read_bytes()))
     for space in found:
-        async with spaces.list_lock():
+        with spaces.store.transaction():
             if all(space.path != other.path for other in spaces.all().values()):
                 spaces.put(space.id, space.model_copy(update={"port": free_ports(spaces)}))
 

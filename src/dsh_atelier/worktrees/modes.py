@@ -31,6 +31,7 @@ _PURGED = Text(
     "This conversation's task space was purged, so it has a new one.",
     "此对话的任务空间已被清除，因此新建了一个。",
 )
+_FORGOTTEN = Text("The record of its choice was lost.", "此对话所选模式的记录已丢失。")
 _FOUND_HERE = Text(
     "This conversation is in a worktree that it has no record of. Retry to go on working there.",
     "此对话位于一个没有记录的 worktree 中。点击重试即可继续在其中工作。",
@@ -45,6 +46,7 @@ class Modes:
         self,
         store: Store,
         set_setup: Callable[[str, Setup], None],
+        setup_of: Callable[[str], Setup | None],
         changed: Callable[[str], None],
         prepare: Callable[[str, Space, Report], Awaitable[list[Text]]],
     ) -> None:
@@ -55,11 +57,18 @@ class Modes:
         self._prepare = prepare
         self.progress: dict[str, Progress] = {}
         self._set_setup = set_setup
+        self._setup_of = setup_of
         self._changed = changed
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def binding(self, conversation: str) -> Binding:
-        return self.bindings.get(conversation) or Binding()
+        if binding := self.bindings.get(conversation):
+            return binding
+        # After a lost store, the setup still says that it was confined.
+        setup = self._setup_of(conversation)
+        if setup and setup.read_only:
+            return Binding(mode="failed", request=Request(), problem=_FORGOTTEN)
+        return Binding()
 
     def space(self, binding: Binding) -> Space | None:
         return self.spaces.get(binding.space) if binding.space else None
@@ -149,6 +158,10 @@ class Modes:
         parent = self.binding(conversation.parent) if conversation.parent else Binding()
         # The model picks the working directory, so alone it grants nothing.
         space = self.spaces.containing(conversation.cwd if parent.space else conversation.workspace)
+        # Its own or its parent's setup does, also when the store has forgotten why.
+        for setup in map(self._setup_of, filter(None, (conversation.id, conversation.parent))):
+            if not space and setup and setup.root and conversation.cwd.is_relative_to(setup.root):
+                space = self.spaces.containing(setup.root)
         # A fork cut before its parent moved is still in the main checkout, and stays there.
         held = self.space(parent) if parent.mode == "active" else None
         if not space and held and not conversation.cwd.is_relative_to(held.source):

@@ -10,7 +10,6 @@ from pydantic import BaseModel, StringConstraints
 
 from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.git import GitError
-from dsh_atelier.base.locks import file_lock
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head
 
@@ -116,8 +115,9 @@ class Spaces(Table[Space]):
         return space
 
     def amend(self, space: Space, **fields: object) -> None:
-        if latest := self.get(space.id):
-            self.put(space.id, latest.model_copy(update=fields))
+        with self.store.transaction():
+            if latest := self.get(space.id):
+                self.put(space.id, latest.model_copy(update=fields))
 
     def state_folder(self, space: Space) -> Path:
         """Its checkpoints, undo copies and command output."""
@@ -133,10 +133,6 @@ class Spaces(Table[Space]):
     def lock_file(self, space: Space) -> Path:
         """Held while its files or checkpoints change. Take it before the repository's lock."""
         return lock_file(self.home, f"space-{space.id}")
-
-    def list_lock(self) -> contextlib.AbstractAsyncContextManager[None]:
-        """Held briefly while a space is added, so that no two get the same ports."""
-        return file_lock(lock_file(self.home, "spaces"))
 
     async def note_head(self, space: Space) -> Head:
         head = await space.head()

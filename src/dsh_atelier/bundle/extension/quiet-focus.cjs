@@ -13,7 +13,11 @@ function deferFocus() {
     waiting = document.hasFocus() ? undefined : this
     if (!waiting) focus.call(this, options)
   }
-  window.addEventListener('focus', () => waiting?.focus())
+  window.addEventListener('focus', () => {
+    waiting?.focus()
+    // VS Code assumes that it starts with the focus, and would miss getting it. On this event it looks again.
+    document.dispatchEvent(new Event('visibilitychange'))
+  })
   // The editor cancels a click's own effect on the focus.
   window.addEventListener('pointerdown', () => window.focus(), { capture: true })
 }

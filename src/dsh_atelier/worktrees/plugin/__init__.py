@@ -18,7 +18,13 @@ def create(dsh: Dsh) -> Plugin:
         dsh.refresh("worktrees/marks")
 
     commands = Commands(dsh)
-    modes = Modes(dsh.store, set_setup, partial(dsh.refresh, "worktrees/state"), commands.set_up)
+    modes = Modes(
+        dsh.store,
+        set_setup,
+        partial(dsh.setup_of, feature="worktrees"),
+        partial(dsh.refresh, "worktrees/state"),
+        commands.set_up,
+    )
     turns = Turns(dsh, modes)
     plugin = Plugin("worktrees", modes.settings)
     plugin.on_start(partial(recover, modes.spaces))

@@ -26,7 +26,7 @@ _CACHES = {
 
 
 def free_ports(spaces: Spaces) -> int:
-    """The first of a range that no space has. Hold the list's lock until the space is recorded."""
+    """The first of a range that no space has. Record the space in the same transaction."""
     taken = {space.port for space in spaces.all().values()}
     starts = (port for port in itertools.count(_FIRST_PORT, PORTS_PER_SPACE) if port not in taken)
     return next(port for port in starts if port > 65_000 or _is_free(port))

@@ -10,14 +10,7 @@ const COPIED = { en: 'Copied', zh: '已复制' }
 const RETRY = { en: 'Try again', zh: '重试' }
 const RUN = { en: 'Run this in a terminal, then try again:', zh: '请在终端中运行以下命令，然后重试：' }
 
-/**
- * @param {string} route
- * @returns {any}
- */
-const useAnswer = (route) => useQuery(/** @type {keyof Atelier.Answers} */ (route)).data
-
-/** @returns {Atelier.Trouble | null | undefined} */
-export const useTrouble = () => useAnswer('helper/status')
+export const useTrouble = () => useQuery('helper/status').data
 
 /** @param {{trouble: Atelier.Trouble}} props */
 export function Trouble({ trouble: { text, detail, command, busy } }) {
@@ -30,8 +23,7 @@ export function Trouble({ trouble: { text, detail, command, busy } }) {
 }
 
 export function Notices() {
-  /** @type {Atelier.Notice[]} */
-  const notices = useAnswer('settings/notices') ?? []
+  const notices = useQuery('settings/notices').data ?? []
   return notices.map(
     ({ text, command }) => html`<${Box} key=${text.en} text=${text}>
       ${command && html`<${Command} command=${command} />`}

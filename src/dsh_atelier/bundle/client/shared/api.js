@@ -1,6 +1,10 @@
 /** Calling the sidecar's routes. */
 
 const UNREACHABLE = { en: 'DSH cannot be reached.', zh: '无法连接 DSH。' }
+const NOT_STARTED = {
+  en: 'dsh-atelier has not started. Settings → Atelier says why.',
+  zh: 'dsh-atelier 尚未启动，原因见“设置 → Atelier 工坊”。',
+}
 
 export class Failure extends Error {
   /**
@@ -39,6 +43,6 @@ export async function call(route, body = {}, signal = undefined) {
     if (response.ok) return answer
     throw new Failure(answer.error, status)
   } catch (error) {
-    throw error instanceof Failure ? error : new Failure(UNREACHABLE, status)
+    throw error instanceof Failure ? error : new Failure(status === 404 ? NOT_STARTED : UNREACHABLE, status)
   }
 }
