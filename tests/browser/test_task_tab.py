@@ -8,7 +8,10 @@ from rig.repos import commit, git, numbered, put
 
 def test_reviewing_landing_and_putting_away(open_app, repo, model):
     commit(repo, {"lines.txt": numbered(), ".gitignore": ".env\nnode_modules/\n"})
-    put(repo, {".env": "KEY=1", ".dsh-atelier.yml": "setup: mkdir -p node_modules/x; echo '<b>installed</b>'\n"})
+    put(
+        repo,
+        {".env": "KEY=1", ".dsh-atelier.yml": "setup: mkdir -p node_modules/x; echo '<b>installed</b>'\n"},
+    )
     app = open_app(repo)
     page, tab, dialog = app.page, app.page.locator(".atelier-task"), app.page.get_by_role("dialog")
     app.choose_mode("Worktree")
@@ -30,7 +33,9 @@ def test_reviewing_landing_and_putting_away(open_app, repo, model):
     app.button("Apply to main checkout").click()
     expect(tab.get_by_role("alert")).to_contain_text("lines.txt")
     settled = numbered(line5="both")
-    script = model.script(bash("seq 30 | sed s/^5$/both/ > lines.txt"), prompt="conflict with the main checkout")
+    script = model.script(
+        bash("seq 30 | sed s/^5$/both/ > lines.txt"), prompt="conflict with the main checkout"
+    )
     app.button("Have the agent resolve them").click()
     expect(page.locator("[data-chat-flow-kind=turn-tail]")).to_have_count(2)
     assert "in: lines.txt" in script.told()
@@ -87,7 +92,10 @@ def test_a_huge_change_stays_usable_and_dshs_own_views_are_labelled(open_app, re
     app.page.get_by_text("Workspace files").click()
     assert "main checkout" in app.page.locator("[data-files-state=tree]").evaluate(label)
 
-    put(app.conversation.path, {f"many/{number}.txt": str(number) for number in range(5000)} | {"big.log": "a line\n" * 7_200_000})
+    put(
+        app.conversation.path,
+        {f"many/{number}.txt": str(number) for number in range(5000)} | {"big.log": "a line\n" * 7_200_000},
+    )
     app.button("Review task").click()
     expect(tab).to_contain_text("Changes 5002")
     expect(tab.locator("li")).to_have_count(100)

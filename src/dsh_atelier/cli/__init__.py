@@ -1,9 +1,9 @@
-"""The `dsh-atelier` command. Each module declares its arguments and prints; none decides anything."""
+"""The `dsh-atelier` command. Its modules print, and decide nothing."""
 
 import argparse
-import importlib
 import os
 import sys
+from pkgutil import resolve_name
 from typing import NoReturn
 
 from dsh_atelier.base.errors import AtelierError, explain
@@ -13,7 +13,7 @@ COMMANDS = {
     "editor": "fetch VS Code ahead of time",
     "experts": "scan, install, list, update and uninstall experts",
     "install": "add dsh-atelier to a DSH that you already have, or upgrade it there",
-    "space": "make and list task spaces",
+    "space": "make, review, land and put away task spaces",
     "temp": "list and clean the folders of temporary chats",
     "uninstall": "remove it from that DSH, keeping your data",
 }
@@ -32,12 +32,13 @@ def main() -> NoReturn:
     if words and words[0] in COMMANDS:
         name = words.pop(0)
         parser = Parser(prog=f"dsh-atelier {name}", description=COMMANDS[name])
+        declare = f"arguments.{name}"
     else:
-        name, parser = "launch", Parser(prog="dsh-atelier")
-    importlib.import_module(f"dsh_atelier.cli.{name}").declare(parser)
+        declare, parser = "launch.declare", Parser(prog="dsh-atelier")
+    resolve_name(f"{__name__}.{declare}")(parser)
     arguments = parser.parse_args(words)
     try:
-        sys.exit(arguments.run(arguments))
+        sys.exit(resolve_name(f"{__name__}.{arguments.run}")(arguments))
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it flushes.
         os._exit(1)

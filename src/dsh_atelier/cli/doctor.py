@@ -8,12 +8,7 @@ from dsh_atelier.base.paths import Home
 from dsh_atelier.launcher.doctor import examine
 
 
-def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run=_run)
-
-
-def _run(arguments: argparse.Namespace) -> None:
+def report(arguments: argparse.Namespace) -> None:
     findings = examine(Home.locate())
     if arguments.json:
         print(json.dumps([{"name": f.name, "ok": f.ok, "detail": str(f.detail)} for f in findings]))

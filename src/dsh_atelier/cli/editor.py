@@ -11,15 +11,7 @@ from dsh_atelier.editor.release import ensure_release
 from dsh_atelier.editor.settings import editor_settings
 
 
-def declare(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    install = commands.add_parser("install", help="fetch VS Code ahead of its first use")
-    install.add_argument("--mirror", metavar="URL", help="a mirror of conda-forge, for this run")
-    install.add_argument("--json", action="store_true", help="print JSON")
-    install.set_defaults(run=_install)
-
-
-def _install(arguments: argparse.Namespace) -> None:
+def install(arguments: argparse.Namespace) -> None:
     store = Store(Home.locate())
     settings = editor_settings(store).read()
     settings.mirror = arguments.mirror or settings.mirror

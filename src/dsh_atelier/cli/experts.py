@@ -17,34 +17,9 @@ from dsh_atelier.experts.library import Library
 from dsh_atelier.experts.scan import Scan, Scanner
 
 
-def declare(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    scan = commands.add_parser("scan", help="show what a folder offers; changes nothing")
-    adding = commands.add_parser("install", help="install from a folder; a team comes whole")
-    listing = commands.add_parser("list", help="list the experts that you have")
-    update = commands.add_parser("update", help="take a package's changes and keep your edits")
-    removing = commands.add_parser("uninstall", help="remove an installed expert, or its whole team")
-
-    for command in (scan, adding):
-        command.add_argument("folder", type=Path, metavar="DIR", help="holds packages, or is one")
-    adding.add_argument("ids", nargs="*", metavar="ID", help="default: every card")
-    for command in (update, removing):
-        command.add_argument("id", metavar="ID")
-    choice = update.add_mutually_exclusive_group()
-    for flag, resolution, summary in (
-        ("--keep-mine", "mine", "where both changed a file, keep yours"),
-        ("--take-new", "theirs", "take the package's, and set your folder aside"),
-    ):
-        choice.add_argument(flag, dest="resolution", action="store_const", const=resolution, help=summary)
-    for command, run in (
-        (scan, _scan),
-        (adding, _install),
-        (listing, _list),
-        (update, _update),
-        (removing, _uninstall),
-    ):
-        command.add_argument("--json", action="store_true", help="print JSON")
-        command.set_defaults(run=lambda arguments, run=run: run(Library(Store(Home.locate())), arguments))
+def run(arguments: argparse.Namespace) -> None:
+    commands = {"scan": _scan, "install": _install, "list": _list, "update": _update, "uninstall": _uninstall}
+    commands[arguments.command](Library(Store(Home.locate())), arguments)
 
 
 def _read(library: Library, folder: Path) -> tuple[Scan, list[Offer]]:

@@ -37,10 +37,10 @@ def declare(parser: argparse.ArgumentParser) -> None:
     for flag, summary in _PASSED_ON.items():
         repeated = "+" if flag == "--trusted-host" else 1
         web.add_argument(flag, dest=flag, nargs=repeated, action="extend", metavar="VALUE", help=summary)
-    parser.set_defaults(run=_run)
+    parser.set_defaults(run="launch.run")
 
 
-def _run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int:
     if arguments.version:
         from importlib.metadata import version
 

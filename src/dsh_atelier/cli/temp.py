@@ -12,20 +12,7 @@ from dsh_atelier.cli.table import print_table
 from dsh_atelier.tempchat.chats import Chats
 
 
-def declare(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    listing = commands.add_parser("list", help="list the folders, newest first")
-    listing.set_defaults(run=_list)
-    clean = commands.add_parser(
-        "clean", help="delete folders and archive their conversations; transcripts stay"
-    )
-    clean.add_argument("names", nargs="+", metavar="NAME")
-    clean.set_defaults(run=_clean)
-    for command in (listing, clean):
-        command.add_argument("--json", action="store_true", help="print JSON")
-
-
-def _list(arguments: argparse.Namespace) -> None:
+def list_chats(arguments: argparse.Namespace) -> None:
     chats = Chats(Store(Home.locate()))
     summaries = chats.summaries()
     sizes = chats.sizes([chat.name for chat in summaries])
@@ -51,7 +38,7 @@ def _list(arguments: argparse.Namespace) -> None:
     )
 
 
-def _clean(arguments: argparse.Namespace) -> None:
+def clean(arguments: argparse.Namespace) -> None:
     chats = Chats(Store(Home.locate()))
     names = list(dict.fromkeys(arguments.names))
     # A refusal of one comes before the deletion of any.

@@ -9,11 +9,11 @@ from dsh_atelier.base.locks import file_lock, lock_if_free
 from dsh_atelier.base.presence import Presence
 from dsh_atelier.base.tasks import Report
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.archive.remove import is_unsettled, purge, remove, settle_archive
+from dsh_atelier.worktrees.archive.remove import purge, remove, settle_archive
 from dsh_atelier.worktrees.archive.restore import restore
 from dsh_atelier.worktrees.bindings import Bindings
 from dsh_atelier.worktrees.create import undo_unfinished
-from dsh_atelier.worktrees.landing.moves import has_unfinished_move, settle
+from dsh_atelier.worktrees.landing.moves import settle
 from dsh_atelier.worktrees.rebuild import is_intact, rebuild
 from dsh_atelier.worktrees.repository import key_of, lock_file, repository_lock
 from dsh_atelier.worktrees.review.bench import Bench
@@ -67,11 +67,7 @@ async def purge_space(spaces: Spaces, space_id: str) -> Text:
 
 async def recover(spaces: Spaces) -> None:
     """Finish or take back what a killed process left half done. A held lock means that it is still at it."""
-    for space in spaces.all().values():
-        if space.complete and not (
-            is_unsettled(spaces, space) or has_unfinished_move(spaces.state_folder(space))
-        ):
-            continue
+    for space in spaces.unsettled():
         with (
             lock_if_free(spaces.lock_file(space)) as own,
             lock_if_free(lock_file(spaces.home, key_of(space.common_dir))) as repository,
@@ -89,7 +85,7 @@ async def recover(spaces: Spaces) -> None:
 
 async def _settle(spaces: Spaces, space: Space) -> None:
     await settle_archive(spaces, space, lambda _: None)
-    if has_unfinished_move(spaces.state_folder(space)):
+    if spaces.has_open_move(space):
         await settle(await Bench.open(spaces, space))
 
 

@@ -13,6 +13,8 @@ from dsh_atelier.base.git import GitError
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head
 
+OPEN_MOVE = "moving"
+
 SpaceId = Annotated[str, StringConstraints(min_length=1, max_length=100)]
 
 
@@ -129,6 +131,21 @@ class Spaces(Table[Space]):
 
     def is_removed(self, space: Space) -> bool:
         return (self.archive_folder(space) / "files").is_dir()
+
+    def has_open_archive(self, space: Space) -> bool:
+        """A removal or a restore is under way, or was cut short."""
+        archive = self.archive_folder(space)
+        return archive.exists() and not ((archive / "done").exists() and self.is_removed(space))
+
+    def has_open_move(self, space: Space) -> bool:
+        return (self.state_folder(space) / OPEN_MOVE).exists()
+
+    def unsettled(self) -> list[Space]:
+        return [
+            s
+            for s in self.all().values()
+            if not s.complete or self.has_open_archive(s) or self.has_open_move(s)
+        ]
 
     def lock_file(self, space: Space) -> Path:
         """Held while its files or checkpoints change. Take it before the repository's lock."""

@@ -1,21 +1,16 @@
-"""The commands that make, list and set up spaces."""
+"""The commands that make and set up spaces."""
 
 import argparse
-import asyncio
 import sys
-from dataclasses import asdict
-from typing import Any, TextIO
+from typing import TextIO
 
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.tasks import Progress
 from dsh_atelier.base.text import Text
 from dsh_atelier.cli.progress import progress_bar
 from dsh_atelier.cli.space.output import print_json, print_notes
-from dsh_atelier.cli.table import print_table
 from dsh_atelier.worktrees.create import create_space
-from dsh_atelier.worktrees.discover import discover
 from dsh_atelier.worktrees.landing.conflicts import listed
-from dsh_atelier.worktrees.overview import measure, read_details
 from dsh_atelier.worktrees.ready.commands import command_to_run, declared_commands
 from dsh_atelier.worktrees.ready.jobs import run_command
 from dsh_atelier.worktrees.ready.warming import warm
@@ -81,30 +76,3 @@ async def warm_spare(spaces: Spaces, arguments: argparse.Namespace) -> None:
         print(
             reason or Text(f"A spare checkout of {commit[:8]} is ready.", f"{commit[:8]} 的备用检出已就绪。")
         )
-
-
-async def list_spaces(spaces: Spaces, arguments: argparse.Namespace) -> None:
-    common_dir = (await find_repository(arguments.repo.absolute())).common_dir if arguments.repo else None
-    await discover(spaces)
-    found = [space for space in spaces.finished(common_dir) if spaces.is_removed(space) == arguments.removed]
-    rows = [summary.model_dump(mode="json") for summary in await spaces.summaries(found)]
-    for space, row in zip(found, rows, strict=True) if arguments.long else ():
-        details, size = await asyncio.gather(
-            read_details(spaces, space), asyncio.to_thread(measure, spaces, space)
-        )
-        row.update(asdict(details), created_at=space.created_at.isoformat(timespec="seconds"), size=size)
-    if arguments.json:
-        print_json(rows)
-        return
-    if not rows:
-        print(Text("No task spaces yet.", "还没有任务空间。"), file=sys.stderr)
-    detached = str(Text("(detached)", "（分离）"))
-    print_table(
-        [row["id"], row["branch"] or detached, *(_long_columns(row) if arguments.long else []), row["path"]]
-        for row in rows
-    )
-
-
-def _long_columns(row: dict[str, Any]) -> list[str]:
-    changed = Text(f"{row['files']} changed", f"{row['files']} 个改动")
-    return [str(changed), row["landed"] or "-", row["created_at"][:10], f"{row['size'] / 1e6:.1f} MB"]

@@ -124,15 +124,10 @@ def _copy_verified(git_dir: Path, copy: Path) -> None:
             )
 
 
-def is_unsettled(spaces: Spaces, space: Space) -> bool:
-    archive = spaces.archive_folder(space)
-    return archive.exists() and not ((archive / "done").exists() and spaces.is_removed(space))
-
-
 async def settle_archive(spaces: Spaces, space: Space, report: Report) -> None:
     """End a removal or a restore, cut short or not: where the files are says how. Hold both locks."""
     archive = spaces.archive_folder(space)
-    if not is_unsettled(spaces, space):
+    if not spaces.has_open_archive(space):
         return
     if not spaces.is_removed(space):
         await asyncio.to_thread(files.remove, archive)

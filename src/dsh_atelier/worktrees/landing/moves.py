@@ -29,6 +29,7 @@ from dsh_atelier.worktrees.review.trees import (
     read_files,
     read_index,
 )
+from dsh_atelier.worktrees.spaces import OPEN_MOVE
 
 Kind = Literal["apply", "merge", "update", "commit", "rewind", "resolve"]
 
@@ -81,11 +82,6 @@ def last_move(state_folder: Path) -> Move | None:
     return next((move for move in moves if move and move.stage == "done"), None)
 
 
-def has_unfinished_move(state_folder: Path) -> bool:
-    latest = journals(state_folder)[-1:]
-    return any(not move or move.stage != "done" for move in map(read_move, latest))
-
-
 def _record(journal: Path, move: Move) -> None:
     write_atomically(journal / "move.json", json.dumps(asdict(move)))
 
@@ -94,16 +90,16 @@ async def make_move(bench: Bench, move: Move, common: Common | None = None) -> N
     """Hold the space's lock and the repository's."""
     earlier = journals(bench.folder)
     journal = bench.folder / "moves" / str(int(earlier[-1].name) + 1 if earlier else 1)
-    journal.mkdir(parents=True)
+    (bench.folder / OPEN_MOVE).touch()
     try:
+        journal.mkdir(parents=True)
         if move.tree and move.checkout:
             await _save_both_states(bench, move, move.checkout, *move.tree, journal)
         move.common = None if common is None else read_common(bench)
         _record(journal, move)
         await uninterrupted(_go_forward(bench, move, common, journal))
-    except BaseException:
+    finally:
         await uninterrupted(settle(bench))
-        raise
     for old in earlier[: 1 - MOST_UNDOS]:
         await _forget(old)
 
@@ -181,6 +177,7 @@ async def settle(bench: Bench) -> None:
             _record(journal, move)
         elif move.stage != "done":
             await _go_back(bench, move, journal)
+    (bench.folder / OPEN_MOVE).unlink()
 
 
 async def _reached_its_end(bench: Bench, move: Move) -> bool:
@@ -243,9 +240,10 @@ async def undo_last(bench: Bench) -> Kind:
             edited |= staged_since.keys() & (await compare(bench, *move.index)).keys()
         if edited:
             raise ConflictError(_EDITED_SINCE, sorted(edited))
+    (bench.folder / OPEN_MOVE).touch()
     move.stage = "undoing"
     _record(journal, move)
-    await uninterrupted(_go_back(bench, move, journal))
+    await uninterrupted(settle(bench))
     return move.kind
 
 
