@@ -20,8 +20,15 @@ def medians(rounds, *measures):
 
 
 def heading(text):
-    print(f"\n{text}\n\n| | Ours, ms | Baseline, ms | Ours / baseline |\n|---|---|---|---|", flush=True)
+    print(f"\n{text}\n\n| | Ours | Baseline | Ratio | Target |\n|---|---|---|---|---|", flush=True)
 
 
-def row(name, ours, baseline):
-    print(f"| {name} | {ours:.1f} | {baseline:.1f} | {ours / baseline:.2f} |", flush=True)
+def row(name, ours, baseline, target=None, unit="ms"):
+    """`target` is the highest ratio that we aim at."""
+    verdict = (
+        "" if target is None else f"{target:.2f}{', missed' if round(ours / baseline, 2) > target else ''}"
+    )
+    print(
+        f"| {name} | {ours:,.1f} {unit} | {baseline:,.1f} {unit} | {ours / baseline:.2f} | {verdict} |",
+        flush=True,
+    )
