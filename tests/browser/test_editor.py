@@ -204,13 +204,13 @@ def test_it_is_preloaded_only_for_those_who_used_it_and_runs_nothing_of_the_repo
 
     editor = Editor(app).open()
     expect(editor.frame.locator(".statusbar").get_by_text("Restricted Mode")).to_be_visible()
-    editor.show("README.md")
+    expect(editor.element).to_be_focused()
     app.page.get_by_role("button", name="Exit fullscreen").click()
     app.button("Collapse right sidebar").click()
     app.page.reload()
     expect(editor.element).to_have_count(1)
     expect(editor.element).to_be_hidden()
-    editor.open()
+    editor.open().show("README.md")
     expect(editor.lines).to_contain_text("hello")
     assert not (folder / "ran").exists()
 

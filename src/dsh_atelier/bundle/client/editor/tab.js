@@ -70,9 +70,11 @@ function useOpening({ ctx, sessionId, useTabInfo }, address) {
     if (address && at > handled.file) {
       handled.file = at
       focusFrame()
-      void navigate(address, { shown: true, insist: true }).then(
-        (window) => void (path && reveal.run('editor/reveal', { path, line: Number(line) || null, window })),
-      )
+      void navigate(address, { shown: true, insist: true }).then((window) => {
+        // A frame that had to load was hidden meanwhile, and lost the focus.
+        if (document.activeElement === document.body) focusFrame()
+        if (path) void reveal.run('editor/reveal', { path, line: Number(line) || null, window })
+      })
     }
   })
   return reveal
