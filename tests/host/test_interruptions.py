@@ -9,7 +9,7 @@ import pytest
 from rig.dsh import Dsh
 from rig.model import bash, tool, write
 from rig.packages import hand_written
-from rig.repos import CheckoutGate, git, make_repo, put, snapshot
+from rig.repos import CheckoutGate, break_checkouts, git, make_repo, put, snapshot
 from rig.waiting import eventually
 
 # Printed before the sidecar can take its descriptors, as a user's own start-up code might.
@@ -130,13 +130,17 @@ def test_a_store_damaged_while_dsh_runs_widens_nobodys_rights(dsh, chat, repo):
     limited = dsh.conversation(repo)
     limited.route("experts/choose", key="reader")
     limited.run()
+    failed = dsh.conversation(repo).arm()
+    cure = break_checkouts(repo)
+    failed.run()
+    cure()
     store, sidecar = dsh.home / "atelier/state.sqlite3", dsh.sidecar()
     sidecar.suspend()
     for file in store.parent.glob("state.sqlite3*"):
         file.write_bytes(b"rubbish!" * 1000)
     sidecar.kill()
 
-    for conversation in (chat, armed, temporary, limited, limited.fork()):
+    for conversation in (chat, chat.fork(), armed, failed.fork(), temporary, limited, limited.fork()):
         conversation.run(write(repo / "leak"), bash(f"touch {repo}/leak"))
         assert git(repo, "status", "--porcelain") == "", conversation
     assert "bash" not in temporary.run().tools
