@@ -7,7 +7,6 @@ import json
 import os
 import random
 import secrets
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from urllib.parse import quote
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.paths import BUNDLE, write_atomically
+from dsh_atelier.base.ports import is_free
 from dsh_atelier.editor.release import Release
 
 MOUNT_PATH = "/code-server"
@@ -53,15 +53,7 @@ class Address:
 
 def free_port() -> int:
     """Below the range that the system hands out, so that it is likely to be free next time too."""
-    return next(port for port in random.sample(range(20_000, 30_000), 1000) if _is_free(port))
-
-
-def _is_free(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        return False
-    return True
+    return next(port for port in random.sample(range(20_000, 30_000), 1000) if is_free(port))
 
 
 class Server:
@@ -73,7 +65,7 @@ class Server:
         self._cleanup = contextlib.ExitStack()
 
     def check_port(self, ours: int | None) -> None:
-        if self._port and self._port != ours and not _is_free(self._port):
+        if self._port and self._port != ours and not is_free(self._port):
             raise AtelierError(
                 f"The editor's port {self._port} is in use. "
                 "Free it, since VS Code finds unsaved work by that port, "

@@ -86,8 +86,11 @@ def _parse(path: Path, content: str) -> dict[Name, str]:
         )
     texts = {name: text for name in get_args(Name) if (text := entries.get(name, "").strip())}
     # The user approves what they see.
-    if any(not (char.isprintable() or char in "\n\t\u3000") for text in texts.values() for char in text):
-        raise BadInputError(
-            f"A command in {path} holds an invisible character.", f"{path} 中的命令含有不可见字符。"
-        )
+    for name, text in texts.items():
+        if hidden := [char for char in text if not (char.isprintable() or char in "\n\t\u3000")]:
+            code = f"U+{ord(hidden[0]):04X}"
+            raise BadInputError(
+                f"The {name} command in {path} holds an invisible character, {code}.",
+                f"{path} 中的 {name} 命令含有不可见字符 {code}。",
+            )
     return texts

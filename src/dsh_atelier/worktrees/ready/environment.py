@@ -2,11 +2,11 @@
 
 import itertools
 import shutil
-import socket
 import sys
 from pathlib import Path
 
 from dsh_atelier.base.paths import Home
+from dsh_atelier.base.ports import is_free
 from dsh_atelier.worktrees.repository import key_of
 from dsh_atelier.worktrees.spaces import Space, Spaces
 
@@ -29,15 +29,7 @@ def free_ports(spaces: Spaces) -> int:
     """The first of a range that no space has. Record the space in the same transaction."""
     taken = {space.port for space in spaces.all().values()}
     starts = (port for port in itertools.count(_FIRST_PORT, PORTS_PER_SPACE) if port not in taken)
-    return next(port for port in starts if port > 65_000 or _is_free(port))
-
-
-def _is_free(port: int) -> bool:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError:
-        return False
-    return True
+    return next(port for port in starts if port > 65_000 or is_free(port))
 
 
 def space_variables(space: Space) -> dict[str, str]:

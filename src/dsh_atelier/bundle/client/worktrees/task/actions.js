@@ -99,6 +99,7 @@ function MergeDialog(props) {
   const form = submitting(props, 'merge', { into: into.trim(), message, squash }, Boolean(into.trim()))
   return html`<${Dialog} title=${words.mergeTitle} description=${review.uncommitted ? words.commitsFirst(review.uncommitted) : undefined} confirm=${words.merge} ...${form}>
     <div className="atelier-task-form">
+      <p className="atelier-caption" aria-hidden="true">${say(words.target)}</p>
       <${TextInput} label=${words.target} list="atelier-targets" value=${into} onChange=${setInto} onEnter=${form.onConfirm} />
       <datalist id="atelier-targets">
         ${branches

@@ -15,8 +15,8 @@ export const words = {
     zh: '这里是主检出，不是此对话的任务空间。请查看“任务”标签页或编辑器。',
   },
   changesLabel: {
-    en: 'Lacks what shell commands changed in the task space. The Task tab shows everything.',
-    zh: '不含 shell 命令在任务空间中所做的改动。完整改动见“任务”标签页。',
+    en: 'Changes made by shell commands show only in the Task tab.',
+    zh: 'shell 命令所做的改动只在“任务”标签页中显示。',
   },
   loading: { en: 'Loading…', zh: '加载中…' },
   working: { en: 'Working…', zh: '处理中…' },
