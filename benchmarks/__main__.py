@@ -14,7 +14,16 @@ from rig.model import Model
 folder = make_folder()
 os.environ.update(isolated(folder / "user"))
 try:
-    for name in sys.argv[1:] or ["host", "worktrees", "tempchat", "experts", "editor"]:
+    for name in sys.argv[1:] or [
+        "host",
+        "worktrees",
+        "spaces",
+        "tempchat",
+        "experts",
+        "editor",
+        "interfaces",
+    ]:
         importlib.import_module(name).run(folder / name, Model())
+        files.remove(folder / name)
 finally:
     files.remove(folder)

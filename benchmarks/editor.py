@@ -38,13 +38,15 @@ def run(folder, model):
             row(
                 "Click to visible file, preloaded / warm page load",
                 *medians(5, lambda: reveal(app, editor), lambda: load(plain, url)),
+                0.1,
             )
             time.sleep(10)
-            row("Server memory with one window, MB", megabytes(editor.server()), megabytes(stock))
+            row("Server memory with one window", megabytes(editor.server()), megabytes(stock), 0.85, "MB")
             row(
-                "Keystroke to `editor_context` / mean wait of a 600 ms poll",
+                "`editor_context`, called just after a keystroke / mean wait of a 600 ms poll",
                 *medians(30, lambda: keystroke(app, editor)),
                 POLL_MEAN_WAIT_MS,
+                0.1,
             )
     finally:
         dsh.stop()
@@ -84,7 +86,7 @@ def reveal(app, editor):
 
 
 def keystroke(app, editor):
-    """Until the model has the tool's result, which includes a step of DSH's. A miss counts as forever."""
+    """From the call to its result, by DSH's log. A result without the text counts as forever."""
     editor.lines.click()
     time.sleep(0.3)
     word = f"w{time.monotonic_ns()}"
@@ -92,8 +94,8 @@ def keystroke(app, editor):
     conversation = app.conversation
     script = conversation.send(lambda: typed.wait(30) and tool("editor_context"))
     script.asked.wait(30)
-    start = time.perf_counter()
     app.page.keyboard.insert_text(word)
     typed.set()
     conversation.wait()
-    return script.arrivals[1] - start if word in script.results[0] else float("inf")
+    called, answered = (conversation.events(f"tool/{name}")[-1]["time"] for name in ("call", "result"))
+    return (answered - called) / 1000 if word in script.results[0] else float("inf")

@@ -101,9 +101,9 @@ def market(dsh, source):
         return seconds
 
     baseline, queries = timed(lambda: plain_loop(source)), itertools.cycle(["hangye", "report", "分析"])
-    row("First scan, route", *medians(5, first_scan, baseline))
+    row("First scan, route", *medians(5, first_scan, baseline), 0.5)
     ask = keep_alive(dsh)
-    row("Reopen, route", *medians(9, timed(lambda: ask("experts/market")), baseline))
+    row("Reopen, route", *medians(9, timed(lambda: ask("experts/market")), baseline), 0.05)
     row(
         "Search, route",
         *medians(9, timed(lambda: ask("experts/market", query=next(queries))), baseline),
@@ -123,4 +123,5 @@ def turn(dsh, source, repo):
     row(
         "Send to first request, a team's lead / no expert",
         *medians(40, lambda: first_turn("agent-0-0"), lambda: first_turn(None)),
+        1.1,
     )

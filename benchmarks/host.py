@@ -28,13 +28,14 @@ def run(folder, model):
     repo = make_repo(folder / "repo")
     heading("Beside DSH without us")
     try:
-        row("Boot to URL", *medians(15, *(lambda dsh=dsh: boot(dsh) for dsh in both)))
+        row("Boot to URL", *medians(15, *(lambda dsh=dsh: boot(dsh) for dsh in both)), 1.15)
         both[0].start()
         both[1].launch()
         both[1].log_in()
         row(
             "Send to first request, Local",
             *medians(40, *(lambda dsh=dsh: send(dsh.conversation(repo)) for dsh in both)),
+            1.15,
         )
         idle(both[0], repo)
     finally:
@@ -51,10 +52,10 @@ def keep_alive(dsh):
     login.read()
     headers = {"cookie": login.getheader("set-cookie").partition(";")[0]}
 
-    def ask(route, **arguments):
+    def ask(route, /, **arguments):
         connection.request("POST", f"/api/atelier/{route}", json.dumps(arguments).encode(), headers)
         response = connection.getresponse()
-        assert response.status == 200
+        assert response.status == 200, (route, response.read())
         return json.load(response)
 
     return ask

@@ -35,10 +35,11 @@ def run(folder, model):
     try:
         for dsh in (empty, crowded):
             dsh.start(repo)
-        row("Click to focused input / DSH's New Session", *click(empty))
+        row("Click to focused input / DSH's New Session", *click(empty), 1.2)
         row(
             f"Create with {FOLDERS:,} folders / with none",
             *medians(30, *(create(dsh) for dsh in (crowded, empty))),
+            1,
         )
         du = timed(
             lambda: subprocess.run(["du", "-d1", crowded.home / "scratch"], capture_output=True, check=True)

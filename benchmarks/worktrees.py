@@ -1,16 +1,15 @@
-"""Worktree mode through its routes, its page and its command."""
+"""Worktree mode through its routes and its page."""
 
 import itertools
 import subprocess
 import time
 from functools import partial
 
-from host import keep_alive, send
+from host import keep_alive
 from playwright.sync_api import sync_playwright
 from repositories import SIZES, generate
 from timing import heading, medians, row, timed
 
-from rig import cli
 from rig.dsh import Dsh
 from rig.page import App, launch_chromium
 from rig.repos import git
@@ -49,7 +48,6 @@ def run(folder, model):
             dsh.start(repo)
             branch_list(dsh, repo)
             page = branch_menu(dsh)
-            creation(dsh, repo)
             print(f"\n{page}")
         finally:
             dsh.stop()
@@ -85,7 +83,7 @@ def branch_list(dsh, repo):
         return timed(lambda: ask("worktrees/branches"))()
 
     baseline = timed(lambda: original_branch_list(repo))
-    row("Branch list, route", *medians(40, timed(lambda: ask("worktrees/branches")), baseline))
+    row("Branch list, route", *medians(40, timed(lambda: ask("worktrees/branches")), baseline), 0.1)
     row("The same, just after a branch was made", *medians(40, after_a_change, baseline))
     row(
         "Chip state, route",
@@ -108,15 +106,3 @@ def branch_menu(dsh):
         queries = itertools.cycle(["t", "topic 1", "team1", "9"])
         (typing,) = medians(40, lambda: app.page.evaluate(TYPE, next(queries)) / 1000)
     return f"Menu, ms to the next frame: open {opening:.0f}, scroll {scrolling:.0f}, key {typing:.0f}"
-
-
-def creation(dsh, repo):
-    folders = (repo.parent / f"plain-{number}" for number in itertools.count())
-    by_send, by_command, baseline = medians(
-        3,
-        lambda: send(dsh.conversation(repo).arm()),
-        timed(lambda: cli.report("space", "new", cwd=repo)),
-        timed(lambda: git(repo, "worktree", "add", "--detach", next(folders))),
-    )
-    row("Send to first request, new space", by_send, baseline)
-    row("`space new`", by_command, baseline)
