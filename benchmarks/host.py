@@ -52,7 +52,14 @@ def keep_alive(dsh):
     login.read()
     headers = {"cookie": login.getheader("set-cookie").partition(";")[0]}
 
+    used_at = time.monotonic()
+
     def ask(route, /, **arguments):
+        nonlocal used_at
+        # DSH closes a connection that has been idle for five seconds.
+        if time.monotonic() - used_at > 4:
+            connection.close()
+        used_at = time.monotonic()
         connection.request("POST", f"/api/atelier/{route}", json.dumps(arguments).encode(), headers)
         response = connection.getresponse()
         assert response.status == 200, (route, response.read())
