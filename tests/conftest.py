@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import signal
 from pathlib import Path
 from unittest import mock
 
@@ -26,6 +27,8 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart():
+    # A shell's background job ignores Ctrl-C, and would pass that on to the commands that we interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     shutil.rmtree(RESULTS, ignore_errors=True)
 
 

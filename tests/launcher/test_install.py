@@ -2,6 +2,7 @@
 
 import json
 import os
+import sysconfig
 
 import pytest
 
@@ -46,7 +47,10 @@ def put_dsh_on_path(folder, version):
     )
     put(folder / "bin", {name: script})
     (folder / "bin" / name).chmod(0o755)
-    os.environ["PATH"] += f"{os.pathsep}{folder / 'bin'}"
+    # Behind the dsh of our own environment, and before any that the developer has.
+    os.environ["PATH"] = os.pathsep.join(
+        [sysconfig.get_path("scripts"), str(folder / "bin"), os.environ["PATH"]]
+    )
 
 
 def test_install_upgrade_and_uninstall_leave_the_rest_as_it_was(theirs, repo, folder):

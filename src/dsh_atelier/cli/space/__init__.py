@@ -13,12 +13,17 @@ from dsh_atelier.worktrees.spaces import Spaces
 
 def run(arguments: argparse.Namespace) -> object:
     logging.basicConfig(format="dsh-atelier: %(message)s")
-    return asyncio.run(_run(Spaces(Store(Home.locate())), arguments))
+    try:
+        return asyncio.run(_run(Spaces(Store(Home.locate())), arguments))
+    except asyncio.CancelledError:
+        return 128 + signal.SIGTERM
 
 
 async def _run(spaces: Spaces, arguments: argparse.Namespace) -> object:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
     # Asked to end, we roll back as for Ctrl-C.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
     if spaces.unsettled():
         from dsh_atelier.worktrees.lifecycle import recover
 
