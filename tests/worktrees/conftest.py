@@ -5,7 +5,7 @@ import pytest
 from dsh_atelier.base.store import Store
 from dsh_atelier.worktrees import lifecycle
 from dsh_atelier.worktrees.create import create_space
-from dsh_atelier.worktrees.landing import apply, commit, merge
+from dsh_atelier.worktrees.landing import apply, commit, merge, rewind
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.changes import read_review
 from dsh_atelier.worktrees.review.checkpoints import take_checkpoint
@@ -69,7 +69,7 @@ class Task:
         return self.act(lambda bench: take_checkpoint(bench, "turn")).number
 
     def rewind(self, number):
-        return self.act(lambda bench: commit.rewind(bench, number)).en
+        return self.act(lambda bench: rewind.rewind(bench, number)).en
 
     def undo(self):
         return self.act(commit.undo).en

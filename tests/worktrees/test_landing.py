@@ -76,7 +76,7 @@ def test_apply_moves_every_kind_of_change_and_keeps_the_users_own(repo, new_task
     }
     assert after == before | {"files": files_of(task.path) | own | merged}
     assert (repo / "lines.txt").stat().st_mode & 0o777 == 0o600
-    assert "already has" in task.apply()
+    assert "nothing new" in task.apply()
 
     task.undo()
     assert snapshot(repo) == before
@@ -93,6 +93,8 @@ def test_a_conflict_touches_nothing_and_can_be_resolved_in_the_space(repo, new_t
     assert (task.path / "both.bin").read_bytes() == b"\0task"
     assert refused(task.apply, repo, task) == refused(task.commit, repo, task) == ["lines.txt"]
     put(task.path, {"lines.txt": numbered(line5="both", line25="more")})
+    assert refused(task.apply, repo, task) == ["both.bin"]
+    (repo / "both.bin").unlink()
     task.apply()
     assert files_of(repo) == files_of(task.path)
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from dsh_atelier.base.text import Text
 
@@ -27,6 +27,19 @@ async def uninterrupted(work: Awaitable[Result]) -> Result:
     except asyncio.CancelledError:
         await uninterrupted(asyncio.wait([future]))
         raise
+
+
+if TYPE_CHECKING:
+    together = asyncio.gather
+else:
+
+    async def together(*work):
+        """Like `gather`, but no git call outlives a failure or a cancellation, and so its lock."""
+        results = await asyncio.gather(*work, return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+        return results
 
 
 _background: set[asyncio.Task[object]] = set()

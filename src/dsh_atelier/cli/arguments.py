@@ -102,7 +102,7 @@ def space(parser: argparse.ArgumentParser) -> None:
     merge.add_argument("-m", "--message")
     add("push", "acting.push_branch", "push a space's branch, and print the link for a pull request")
     add("checkpoints", "acting.checkpoints", "list the states that the files went through")
-    add("rewind", "acting.rewind", "put the files back as at a checkpoint").add_argument(
+    add("rewind", "acting.rewind_files", "put the files back as at a checkpoint").add_argument(
         "number", type=int, metavar="N"
     )
     add("undo", "acting.undo", "undo the last apply, merge, update, commit, resolve or rewind")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.tasks import together
 from dsh_atelier.editor.bridge import Window
 
 _PATIENCE_SECONDS = 20
@@ -59,7 +60,7 @@ async def check(path: Path, folder: Path, window: Window | None) -> Check:
 
 async def check_python(path: Path, folder: Path) -> list[Problem]:
     """Of the file on disk. Neither tool runs the project's code, and the flags keep ruff from writing."""
-    typed, linted = await asyncio.gather(
+    typed, linted = await together(
         _run("ty", folder, "--output-format=gitlab", "--no-force-exclude", "--", path),
         _run(
             "ruff",

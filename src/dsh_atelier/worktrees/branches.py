@@ -1,6 +1,5 @@
 """Listing and naming branches."""
 
-import asyncio
 import os
 import time
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from dsh_atelier.base.errors import BadInputError
 from dsh_atelier.base.git import Outcome, try_git
+from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.repository import HEADS, REMOTES, find_repository
 
 # The coarsest file clock in use (FAT). A change within one tick of a listing could go unseen.
@@ -68,7 +68,7 @@ class BranchCache:
         listing = self._listings.pop(folder, None)
         if not listing or any(_stamp(path) != stamp for path, stamp in listing[0].items()):
             settled = time.time_ns() - _CLOCK_TICK_NS
-            repository, refs = await asyncio.gather(find_repository(folder), try_git(folder, *_LISTING))
+            repository, refs = await together(find_repository(folder), try_git(folder, *_LISTING))
             stamps = {path: _stamp(path) for path in _ref_storage(repository.common_dir)}
             listing = (stamps, _parse(refs))
             if any(stamp and stamp[0] > settled for stamp in stamps.values()):

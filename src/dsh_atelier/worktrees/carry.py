@@ -13,7 +13,7 @@ from pathlib import Path
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import git, nul_separated
-from dsh_atelier.base.tasks import Progress, Report, uninterrupted
+from dsh_atelier.base.tasks import Progress, Report, together, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.repository import check_at_rest
 
@@ -40,7 +40,7 @@ async def read_work(source: Path) -> Work:
     check_at_rest(source, Path(await git(source, "rev-parse", "--absolute-git-dir")))
     work = Work(source)
     options = ("--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-    status, index = await asyncio.gather(git(source, "status", *options), git(source, "ls-files", "-vz"))
+    status, index = await together(git(source, "status", *options), git(source, "ls-files", "-vz"))
     for entry in status.split("\0"):
         if entry.startswith("? "):
             work.written.append(entry[2:])

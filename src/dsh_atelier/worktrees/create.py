@@ -9,11 +9,11 @@ from pathlib import Path
 from dsh_atelier.base import files
 from dsh_atelier.base.git import GitError
 from dsh_atelier.base.names import first_free, folder_name
-from dsh_atelier.base.tasks import Progress, Report, uninterrupted
+from dsh_atelier.base.tasks import Progress, Report, together, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
 from dsh_atelier.worktrees.checkout import check_out
-from dsh_atelier.worktrees.landing.common import write_common
+from dsh_atelier.worktrees.landing.common import Shared, write_common
 from dsh_atelier.worktrees.ready.environment import free_ports
 from dsh_atelier.worktrees.ready.includes import copy_includes, find_includes
 from dsh_atelier.worktrees.repository import (
@@ -43,7 +43,7 @@ async def create_space(
     repository = await find_repository(folder)
     async with repository_lock(spaces.home, repository.common_dir):
         await undo_unfinished(spaces, repository.common_dir)
-        start, config = await asyncio.gather(plan_start(repository, request), read_config(repository.git_dir))
+        start, config = await together(plan_start(repository, request), read_config(repository.git_dir))
         work = await read_work(repository.top) if request.carry else None
         with spaces.store.transaction():
             space = _reserve(spaces, repository, start)
@@ -64,6 +64,7 @@ async def create_space(
         except BaseException:
             if finding:
                 finding.cancel()
+                await uninterrupted(asyncio.wait([finding]))
             await uninterrupted(_undo(spaces, space))
             raise
     return space, notes
@@ -88,6 +89,7 @@ def _reserve(spaces: Spaces, repository: Repository, start: Start) -> Space:
         label=start.label,
         base=start.commit,
         base_ref=start.base_ref,
+        began_on_base=start.is_on_base,
         port=free_ports(spaces),
         made_branch=start.branch if start.is_new_branch else None,
         last_head=Head(start.commit, start.branch),
@@ -114,7 +116,9 @@ async def _note_carried(spaces: Spaces, space: Space) -> None:
     bench = await Bench.open(spaces, space)
     tree = (await read_files(bench, bench.own)).tree
     await bench.retain(tree, space.base)
-    write_common(bench, await compare(bench, space.base, tree))
+    edits = await compare(bench, space.base, tree)
+    write_common(bench, {name: Shared(edit, "user") for name, edit in edits.items()})
+    space.carried = True
 
 
 def _enter_subfolder(space: Space, prefix: str) -> list[Text]:

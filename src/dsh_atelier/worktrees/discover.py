@@ -1,6 +1,5 @@
 """Recording spaces that are only on disk: the original plugin's, or ours after a lost store."""
 
-import asyncio
 import contextlib
 import secrets
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import git, try_git
+from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.ready.environment import free_ports
 from dsh_atelier.worktrees.repository import HEADS, list_worktrees, read_head
 from dsh_atelier.worktrees.spaces import Space, Spaces
@@ -21,9 +21,7 @@ async def discover(spaces: Spaces) -> None:
     recorded = spaces.all()
     known = {space.path for space in recorded.values()}
     found = [
-        space
-        for space in await asyncio.gather(*(_examine(path) for path in on_disk if path not in known))
-        if space
+        space for space in await together(*(_examine(path) for path in on_disk if path not in known)) if space
     ]
     for archive in (path.parent for path in archives if path.parent.name not in recorded):
         with contextlib.suppress(OSError, ValueError):

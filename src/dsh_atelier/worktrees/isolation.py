@@ -1,6 +1,5 @@
 """The setups of Worktree mode: what a conversation may write, and what its model is told."""
 
-import asyncio
 from pathlib import Path
 
 from dsh_atelier.base.conversation import Conversation
@@ -8,6 +7,7 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.sandbox import Access, GitDirectory, Rule
 from dsh_atelier.base.setup import Protected, Setup
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.ready.environment import (
     PORTS_PER_SPACE,
@@ -51,7 +51,7 @@ async def space_setup(home: Home, space: Space, notes: list[Text]) -> Setup:
     git_dir, common = space.git_dir(), space.common_dir
     if git_dir is None:
         raise AtelierError(f"git no longer knows {space.path}.", f"git 已不再识别 {space.path}。")
-    worktrees, config = await asyncio.gather(list_worktrees(common), read_config(git_dir))
+    worktrees, config = await together(list_worktrees(common), read_config(git_dir))
     others = [worktree for worktree in worktrees if worktree.path != space.path]
     checkouts = {space.source} | {w.path for w in others if not w.path.is_relative_to(home.worktrees)}
     # A reftable keeps all refs in one store, in which none can be closed by itself.

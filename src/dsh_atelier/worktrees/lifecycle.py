@@ -56,6 +56,7 @@ async def bring_back(spaces: Spaces, space: Space, report: Report) -> list[Text]
     if is_intact(space) and not spaces.is_removed(space):
         return []
     async with _locked(spaces, space.id) as latest:
+        spaces.amend(latest, needs_setup=True)
         notes = await restore(spaces, latest, report) if spaces.is_removed(latest) else []
         return notes if is_intact(latest) else notes + await rebuild(spaces, latest, report)
 

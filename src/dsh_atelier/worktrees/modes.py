@@ -206,7 +206,8 @@ class Modes:
                     attempt, is_fresh = Binding(mode="failed", space=space.id), True
                 else:
                     notes = await bring_back(self.spaces, space, report)
-                    is_fresh = bool(notes)
+                    if is_fresh := self.spaces.named(space.id).needs_setup:
+                        self.spaces.amend(space, needs_setup=False)
                 before = attempt
                 await uninterrupted(self._enter(conversation, attempt, space, notes))
                 if is_fresh and (more := await self._prepare(conversation.id, space, report)):

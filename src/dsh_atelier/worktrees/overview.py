@@ -1,6 +1,5 @@
 """The rows of the Tasks page. What takes git or a walk is asked for separately."""
 
-import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Literal
 
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError, explain
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.bindings import Bindings
 from dsh_atelier.worktrees.review.bench import Bench
@@ -70,7 +70,7 @@ async def read_details(spaces: Spaces, space: Space) -> Details:
         return Details(space.last_head.branch)
     try:
         bench = await Bench.open(spaces, space)
-        head, tip, current = await asyncio.gather(
+        head, tip, current = await together(
             spaces.note_head(space), base_tip(bench), read_files(bench, bench.own)
         )
         base = await find_base(bench, head.commit, tip)

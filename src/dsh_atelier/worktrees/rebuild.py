@@ -7,6 +7,7 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import git, without_hooks
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.landing.rewind import rewind
 from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit, in_git_dir
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.checkpoints import list_checkpoints
@@ -34,7 +35,7 @@ async def rebuild(spaces: Spaces, space: Space, report: Report) -> list[Text]:
 
 async def _rebuild(bench: Bench, report: Report) -> list[Text]:
     space = bench.space
-    surviving = space.git_dir()
+    surviving, all_gone = space.git_dir(), not any(space.path.glob("*"))
     git_dir = surviving or await _register_again(space)
     space.cwd.mkdir(parents=True, exist_ok=True)
     missing = await bench.git("ls-files", "--deleted", "-z", at=bench.own, public=True)
@@ -43,14 +44,7 @@ async def _rebuild(bench: Bench, report: Report) -> list[Text]:
     point_at_git_dir(space.path, git_dir)
     await defuse_submodules(git_dir)
     commit = (await space.head()).commit[:8]
-    rest = (
-        Text(
-            "For its other changes, rewind to its last checkpoint.",
-            "其他改动可通过回退到最后一个检查点找回。",
-        )
-        if list_checkpoints(bench)
-        else Text("Other changes that were deleted with it are lost.", "随之删除的其他改动无法恢复。")
-    )
+    rest = await _other_changes(bench, all_gone=all_gone)
     kept = (
         Text("Its commits and staged changes are back.", "其中的提交和已暂存的改动已恢复。")
         if surviving
@@ -65,6 +59,19 @@ async def _rebuild(bench: Bench, report: Report) -> list[Text]:
         + rest,
         *await fill_submodules(space.source, space.path, report, carrying=False),
     ]
+
+
+async def _other_changes(bench: Bench, *, all_gone: bool) -> Text:
+    checkpoints = list_checkpoints(bench)
+    if not checkpoints:
+        return Text("Other changes that were deleted with it are lost.", "随之删除的其他改动无法恢复。")
+    last = checkpoints[-1].number
+    # Files that were left, and commits made from outside, may be newer than the checkpoint.
+    if all_gone and await bench.space.head() == bench.space.last_head:
+        return await rewind(bench, last)
+    return Text(
+        f"For its other changes, rewind to checkpoint {last}.", f"其他改动可通过回退到检查点 {last} 找回。"
+    )
 
 
 async def _register_again(space: Space) -> Path:

@@ -48,7 +48,12 @@ class Space(BaseModel):
     """Ignored files and folders that were copied in."""
     imported: bool = False
     """Found on disk, as the original plugin left it."""
-    squash: Squash | None = None
+    squashes: list[Squash] = []
+    began_on_base: bool = False
+    """Whether `base` was the tip of `base_ref`, and not of a branch that is only compared with it."""
+    carried: bool = False
+    needs_setup: bool = False
+    """Brought back, and so without its dependency folders."""
 
     def git_dir(self) -> Path | None:
         """Its folder in the repository, found from that side because an agent could rewrite `.git`."""

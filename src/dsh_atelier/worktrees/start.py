@@ -39,6 +39,7 @@ class Start:
     """None for a detached HEAD."""
     is_new_branch: bool = False
     upstream: str | None = None
+    is_on_base: bool = False
 
 
 def short_name(ref: str) -> str:
@@ -52,7 +53,7 @@ async def plan_start(repository: Repository, request: Request) -> Start:
     current = HEADS + head.branch if head and head.branch else None
     # The usual case, for which one git call is enough.
     if head and from_head and repository.has_checkout and not request.new_branch:
-        return Start(head.commit, head.branch or "HEAD", current)
+        return Start(head.commit, head.branch or "HEAD", current, is_on_base=True)
     branches = await list_branches(repository.common_dir)
     ref = _full_name(request.ref, branches) if request.ref and not from_head else current or "HEAD"
     commit = await find_commit(repository.git_dir, ref)
@@ -70,7 +71,9 @@ async def plan_start(repository: Repository, request: Request) -> Start:
 
     if request.new_branch:
         await check_new_branch(repository.common_dir, request.new_branch, branches.local)
-        return Start(commit, request.new_branch, named, request.new_branch, is_new_branch=True)
+        return Start(
+            commit, request.new_branch, named, request.new_branch, is_new_branch=True, is_on_base=ref == named
+        )
 
     name = short_name(ref)
     if ref.startswith(REMOTES) and name in branches.remote:
@@ -84,7 +87,7 @@ async def plan_start(repository: Repository, request: Request) -> Start:
     attachable = ref == HEADS + name and name in branches.local and not name.startswith("-")
     if attachable and name not in await branches_in_use(repository.common_dir):
         return Start(commit, name, current if current != ref else None, name)
-    return Start(commit, name, named)
+    return Start(commit, name, named, is_on_base=ref == named)
 
 
 def _full_name(name: str, branches: Branches) -> str:

@@ -6,11 +6,12 @@ from collections.abc import Awaitable, Callable
 
 from dsh_atelier.base.text import Text
 from dsh_atelier.cli.progress import progress_bar
+from dsh_atelier.cli.space.making import set_up
 from dsh_atelier.cli.space.output import print_json, print_notes, print_summary
 from dsh_atelier.cli.table import print_table, printable
 from dsh_atelier.worktrees import lifecycle
 from dsh_atelier.worktrees.detached import name_branch
-from dsh_atelier.worktrees.landing import apply, commit, merge, push
+from dsh_atelier.worktrees.landing import apply, commit, merge, push, rewind
 from dsh_atelier.worktrees.landing.conflicts import listed
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.changes import list_changes, read_review
@@ -94,8 +95,8 @@ async def resolve(spaces: Spaces, arguments: Namespace) -> None:
     await _act(spaces, arguments, apply.bring_conflicts)
 
 
-async def rewind(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(spaces, arguments, lambda bench: commit.rewind(bench, arguments.number))
+async def rewind_files(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, lambda bench: rewind.rewind(bench, arguments.number))
 
 
 async def undo(spaces: Spaces, arguments: Namespace) -> None:
@@ -123,6 +124,9 @@ async def restore(spaces: Spaces, arguments: Namespace) -> None:
     with progress_bar() as report:
         notes = await lifecycle.bring_back(spaces, space, report)
     print_notes(notes or [lifecycle.ALREADY_THERE])
+    if notes:
+        spaces.amend(space, needs_setup=False)
+        print_notes(await set_up(spaces, space))
     print_json(SpaceSummary.of(space, (await space.head()).branch)) if arguments.json else print(space.cwd)
 
 

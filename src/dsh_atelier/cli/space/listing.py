@@ -6,6 +6,7 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.cli.space.output import print_json
 from dsh_atelier.cli.table import print_table
@@ -22,9 +23,7 @@ async def list_spaces(spaces: Spaces, arguments: argparse.Namespace) -> None:
     for space, row in zip(found, rows, strict=True) if arguments.long else ():
         from dsh_atelier.worktrees.overview import measure, read_details
 
-        details, size = await asyncio.gather(
-            read_details(spaces, space), asyncio.to_thread(measure, spaces, space)
-        )
+        details, size = await together(read_details(spaces, space), asyncio.to_thread(measure, spaces, space))
         row.update(asdict(details), created_at=space.created_at.isoformat(timespec="seconds"), size=size)
     if arguments.json:
         print_json(rows)

@@ -27,11 +27,11 @@ async def new(spaces: Spaces, arguments: argparse.Namespace) -> None:
         names = listed(space.included)
         notes.append(Text(f"Copied ignored files: {names.en}.", f"已复制被忽略的文件：{names.zh}。"))
     print_notes(notes)
-    print_notes(await _set_up(spaces, space))
+    print_notes(await set_up(spaces, space))
     print_json(SpaceSummary.of(space, space.last_head.branch)) if arguments.json else print(space.cwd)
 
 
-async def _set_up(spaces: Spaces, space: Space) -> list[Text]:
+async def set_up(spaces: Spaces, space: Space) -> list[Text]:
     try:
         command = declared_commands(spaces, space).get("setup")
     except AtelierError as error:

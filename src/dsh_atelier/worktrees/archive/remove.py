@@ -50,11 +50,17 @@ async def sort_ignored(bench: Bench) -> Ignored:
     )
     lines = (await bench.git("status", *options, at=bench.own)).fields
     names = [line[3:] for line in lines if line.startswith("!! ")]
-    # A folder that is a repository, such as a checkout of the published site, is somebody's work.
-    dropped = {
-        name for name in names if is_generated(name) and not os.path.lexists(bench.space.path / name / ".git")
-    }
+    dropped = await asyncio.to_thread(
+        lambda: {
+            name for name in names if is_generated(name) and not _holds_a_repository(bench.space.path / name)
+        }
+    )
     return Ignored([name for name in names if name not in dropped], sorted(dropped))
+
+
+def _holds_a_repository(folder: Path) -> bool:
+    """One such as a checkout of the published site, or an editable install, is somebody's work."""
+    return any(".git" in folders or ".git" in names for _, folders, names in os.walk(folder))
 
 
 async def remove(spaces: Spaces, space: Space, report: Report) -> Text:

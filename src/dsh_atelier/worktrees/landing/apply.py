@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.landing.common import common_base, read_common
+from dsh_atelier.worktrees.landing.common import Shared, after_apply, common_base, read_common
 from dsh_atelier.worktrees.landing.conflicts import ConflictError, listed
 from dsh_atelier.worktrees.landing.moves import Move, make_move
-from dsh_atelier.worktrees.repository import check_at_rest, find_repository
+from dsh_atelier.worktrees.repository import check_at_rest, find_repository, read_head
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
-from dsh_atelier.worktrees.review.changes import LARGEST_DIFFED_FILE, edited_submodules
+from dsh_atelier.worktrees.review.changes import LARGEST_DIFFED_FILE, unseen_edits
 from dsh_atelier.worktrees.review.checkpoints import take_checkpoint
 from dsh_atelier.worktrees.review.standing import base_tip, find_base
 from dsh_atelier.worktrees.review.trees import (
@@ -24,6 +25,7 @@ from dsh_atelier.worktrees.review.trees import (
     merge_trees,
     patched,
     read_files,
+    read_index,
 )
 
 # Ours name a commit, which no document about conflicts does.
@@ -51,12 +53,21 @@ async def _try(bench: Bench) -> _Trial:
     main, own = Checkout(repository.top, repository.git_dir), bench.own
     for checkout in (main, own):
         check_at_rest(checkout.top, checkout.git_dir)
-    head, tip, theirs = await asyncio.gather(bench.space.head(), base_tip(bench), read_files(bench, own))
-    base = await find_base(bench, head.commit, tip)
+    base, theirs, _ = await together(_base(bench, main), read_files(bench, own), read_index(bench, own))
     edits = await compare(bench, base, theirs.tree)
     ours = (await read_files(bench, main, edits.keys() | read_common(bench).keys())).tree
-    merged = await merge_trees(bench, await common_base(bench, base, ours), ours, theirs.tree)
+    merged = await merge_trees(bench, await common_base(bench, base, ours, theirs.tree), ours, theirs.tree)
     return _Trial(main, base, ours, theirs, edits, merged)
+
+
+async def _base(bench: Bench, main: Checkout) -> str:
+    """The review's, unless more of the task has been merged into the main checkout's branch."""
+    head, tip, there = await together(bench.space.head(), base_tip(bench), read_head(main.git_dir))
+    base = await find_base(bench, head.commit, tip)
+    if there is None or there.commit == tip:
+        return base
+    nearer = await find_base(bench, head.commit, there.commit)
+    return nearer if await bench.is_ancestor(base, nearer) else base
 
 
 async def apply(bench: Bench) -> Text:
@@ -67,19 +78,32 @@ async def apply(bench: Bench) -> Text:
     edits = await compare(bench, trial.ours, trial.merged.tree)
     pointers = [name for name, edit in edits.items() if SUBMODULE in (edit.old.mode, edit.new.mode)]
     top, count = trial.main.top, len(edits) - len(pointers)
-    summary = Text(f"{top} already has these changes.", f"{top} 已包含这些改动。")
+    summary = Text(f"There is nothing new to apply to {top}.", f"没有需要应用到 {top} 的新改动。")
+    common = read_common(bench)
     if count:
         await bench.retain(trial.theirs.tree, trial.base)
         move = Move("apply", str(top), str(trial.main.git_dir), tree=(trial.ours, trial.merged.tree))
-        await make_move(bench, move, trial.edits)
+        move.head = head.commit if (head := await read_head(trial.main.git_dir)) else None
+        await make_move(bench, move, after_apply(common, trial.edits))
         summary = Text(
             f"Applied {count:,} file{'s' * (count > 1)} to {top}.", f"已将 {count:,} 个文件应用到 {top}。"
+        )
+    if retracted := sorted(edits.keys() & common.keys() - trial.edits.keys()):
+        names = listed(retracted)
+        summary += Text(
+            f"That takes back what the task had applied earlier to {names.en}.",
+            f"其中撤回了此任务先前应用到 {names.zh} 的改动。",
+        )
+    if own := sorted(common.keys() & await compare(bench, trial.theirs.tree, trial.merged.tree)):
+        names = listed(own)
+        summary += Text(
+            f"It keeps edits of its own in {names.en}.", f"主检出在 {names.zh} 中保留了自己的改动。"
         )
     return await with_omissions(bench, summary, [*pointers, *trial.theirs.left_out])
 
 
 async def with_omissions(bench: Bench, summary: Text, left_out: list[str]) -> Text:
-    if not (left_out := [*left_out, *await edited_submodules(bench)]):
+    if not (left_out := [*left_out, *await unseen_edits(bench)]):
         return summary
     names = listed(left_out)
     return summary + Text(f"Left in the task space: {names.en}.", f"以下内容留在任务空间中：{names.zh}。")
@@ -110,22 +134,24 @@ async def bring_conflicts(bench: Bench) -> Text:
     await take_checkpoint(bench, "between")
     against_main = await compare(bench, trial.ours, trial.merged.tree)
     against_own = await compare(bench, trial.theirs.tree, trial.merged.tree)
-    # A binary or deleted file has no markers, and keeps the space's version.
+    # A binary or deleted file has no markers. It stays in conflict, so that neither side wins unasked.
     marked = {
         name: against_own[name].new for name in conflicts if name in against_own and name in against_main
     }
     mains = await compare(bench, trial.base, trial.ours)
     await bench.retain(trial.ours, trial.base)
     tree = (trial.theirs.tree, await patched(bench, trial.theirs.tree, marked))
-    common = read_common(bench) | {name: mains[name] for name in conflicts if name in mains}
+    common = read_common(bench) | {name: Shared(mains[name], "conflict") for name in marked if name in mains}
     await make_move(bench, Move("resolve", str(own.top), str(own.git_dir), tree=tree), common)
     names = listed(conflicts)
     return Text(
         f"Your changes conflict with the main checkout, {trial.main.top}, in: {names.en}. "
         "Resolve this in the worktree, keeping the intent of both sides. "
         "Between conflict markers the upper side is the main checkout's and the lower is yours. "
-        "Where a file has no markers, compare it with the main checkout's copy.",
+        "A file without markers stays in conflict until it equals the main checkout's copy, or the user "
+        "discards that copy's changes; say which you recommend.",
         f"你的改动与主检出 {trial.main.top} 在以下文件中冲突：{names.zh}。"
         "请在 worktree 中解决，并保留双方的意图。"
-        "冲突标记中，上半部分来自主检出，下半部分是你的改动。没有标记的文件，请与主检出中的同名文件对比。",
+        "冲突标记中，上半部分来自主检出，下半部分是你的改动。"
+        "没有标记的文件要等到与主检出中的同名文件一致，或用户放弃那边的改动后才算解决，请说明你的建议。",
     )

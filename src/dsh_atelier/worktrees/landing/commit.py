@@ -1,16 +1,15 @@
-"""Committing a space's files, rewinding them, and undoing."""
+"""Committing a space's files, and undoing."""
 
-import asyncio
 from dataclasses import dataclass
 
 from dsh_atelier.base.errors import AtelierError, BadInputError
 from dsh_atelier.base.git import git
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.landing.apply import check_no_markers, with_omissions
-from dsh_atelier.worktrees.landing.moves import Move, make_move, undo_last
+from dsh_atelier.worktrees.landing.moves import Move, make_move, note_done, undo_last
 from dsh_atelier.worktrees.repository import HEADS, Head, check_at_rest, is_true
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.checkpoints import find_checkpoint, take_checkpoint
 from dsh_atelier.worktrees.review.trees import Files, compare, read_files, read_index
 
 
@@ -27,7 +26,7 @@ class Pending:
         own = bench.own
         check_at_rest(own.top, own.git_dir)
         await check_no_markers(bench)
-        head, files = await asyncio.gather(bench.space.head(), read_files(bench, own))
+        head, files = await together(bench.space.head(), read_files(bench, own))
         return cls(head, files, not await compare(bench, head.commit, files.tree))
 
 
@@ -67,10 +66,7 @@ async def commit(bench: Bench, message: str, *, hooks: bool) -> Text:
     if pending.is_clean:
         raise AtelierError("There is nothing to commit.", "没有可提交的改动。")
     if hooks and message.strip():
-        place = (f"--git-dir={bench.own.git_dir}", f"--work-tree={bench.own.top}")
-        omitted = [f":(exclude,literal){name}" for name in pending.files.left_out]
-        await git(bench.own.top, *place, "add", "--all", "--", ".", *omitted)
-        await git(bench.own.top, *place, "commit", "--quiet", "--file=-", stdin=message.encode())
+        await _commit_with_hooks(bench, pending, message)
     else:
         await record_commit(
             bench, pending, await write_commit(bench, pending.files.tree, [pending.head.commit], message)
@@ -81,17 +77,17 @@ async def commit(bench: Bench, message: str, *, hooks: bool) -> Text:
     )
 
 
-async def rewind(bench: Bench, number: int) -> Text:
-    """Files only: commits and the index stay."""
-    wanted, own = find_checkpoint(bench, number), bench.own
-    now = await take_checkpoint(bench, "between")
-    if now.tree == wanted.tree:
-        return Text(
-            f"The files are already as at checkpoint {number}.", f"文件已处于检查点 {number} 的状态。"
-        )
-    await make_move(bench, Move("rewind", str(own.top), str(own.git_dir), tree=(now.tree, wanted.tree)))
-    await take_checkpoint(bench, "rewind")
-    return Text(f"The files are back as at checkpoint {number}.", f"文件已回退到检查点 {number}。")
+async def _commit_with_hooks(bench: Bench, pending: Pending, message: str) -> None:
+    own, head = bench.own, pending.head
+    before = await read_index(bench, own)
+    await bench.retain(before, head.commit)
+    place = (f"--git-dir={own.git_dir}", f"--work-tree={own.top}")
+    omitted = [f":(exclude,literal){name}" for name in pending.files.left_out]
+    await git(own.top, *place, "add", "--all", "--", ".", *omitted)
+    await git(own.top, *place, "commit", "--quiet", "--file=-", stdin=message.encode())
+    index = (before, await read_index(bench, own))
+    ref = (ref_of(head), head.commit, (await bench.space.head()).commit)
+    note_done(bench, Move("commit", str(own.top), str(own.git_dir), index=index, ref=ref))
 
 
 async def undo(bench: Bench) -> Text:

@@ -3,11 +3,12 @@
 import contextlib
 
 from dsh_atelier.base.errors import AtelierError, BadInputError
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.branches import list_branches
 from dsh_atelier.worktrees.landing.apply import with_omissions
 from dsh_atelier.worktrees.landing.commit import Pending, record_commit, ref_of, write_commit
-from dsh_atelier.worktrees.landing.common import read_common, still_common
+from dsh_atelier.worktrees.landing.common import common_base, read_common, still_common
 from dsh_atelier.worktrees.landing.conflicts import ConflictError, listed
 from dsh_atelier.worktrees.landing.moves import Move, make_move, undo_last
 from dsh_atelier.worktrees.repository import (
@@ -19,10 +20,11 @@ from dsh_atelier.worktrees.repository import (
     list_worktrees,
 )
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
-from dsh_atelier.worktrees.review.standing import base_tip, default_target
+from dsh_atelier.worktrees.review.standing import base_tip, default_target, find_base, last_squash
 from dsh_atelier.worktrees.review.trees import (
     SUBMODULE,
     Entry,
+    Merged,
     compare,
     merge_commits,
     merge_trees,
@@ -44,13 +46,26 @@ async def merge(spaces: Spaces, bench: Bench, into: str | None, message: str | N
     name, task = pending.head.branch or bench.space.path.name, pending.head.commit
     if not pending.is_clean:
         task = await write_commit(bench, pending.files.tree, [task], message or f"Work in {name}")
-    tree = await _merged_tree(bench, into, tip, task, branch_first=True)
+    dropped = await _dropped_start(bench, into, tip, task)
+    if dropped and not squash:
+        raise AtelierError(
+            f"{into} no longer has {dropped[:8]}, where this task began, and a merge would bring it back. "
+            "Squash or apply instead, or have the agent rebase.",
+            f"{into} 已不再包含此任务的起点 {dropped[:8]}，合并会把它带回来。"
+            "请改用压缩合并或应用，或让智能体变基。",
+        )
+    tree = await _merged_tree(bench, into, tip, task, also_in_branch=dropped)
     if await bench.is_ancestor(task, tip) or (squash and not await compare(bench, tip, tree)):
         return Text(f"{into} already has all of this task's work.", f"{into} 已包含此任务的全部工作。")
     if squash:
         result = await write_commit(bench, tree, [tip], message or await _summary(bench, tip, task))
     elif await bench.is_ancestor(tip, task) and bench.config.get("merge.ff") != "false":
         result = task
+    elif bench.config.get("merge.ff") == "only":
+        raise AtelierError(
+            f"merge.ff allows only fast-forwards, and {into} has moved on. Update the task first, or squash.",
+            f"merge.ff 只允许快进，而 {into} 已有新提交。请先更新任务，或改用压缩合并。",
+        )
     else:
         result = await write_commit(bench, tree, [tip, task], message or f"Merge {name} into {into}")
 
@@ -62,10 +77,11 @@ async def merge(spaces: Spaces, bench: Bench, into: str | None, message: str | N
         if not pending.is_clean:
             await record_commit(bench, pending, task)
             undo.push_async_callback(undo_last, bench)
-        await make_move(bench, move)
+        # What the main checkout had in common with the task is now committed there.
+        await make_move(bench, move, {} if checkout and checkout.top == bench.space.source else None)
         undo.pop_all()
     if squash:
-        spaces.amend(bench.space, squash=Squash(task=task, landed=result))
+        spaces.amend(bench.space, squashes=[*bench.space.squashes, Squash(task=task, landed=result)])
     done = Text(
         f"{'Squashed' if squash else 'Merged'} into {into} as {result[:8]}.",
         f"已{'压缩' * squash}合并到 {into}（{result[:8]}）。",
@@ -92,7 +108,7 @@ async def update(bench: Bench) -> Text:
         return Text(f"Already up to date with {base}.", f"已包含 {base} 的全部提交。")
     result = tip
     if not await bench.is_ancestor(head.commit, tip):
-        tree = await _merged_tree(bench, base, tip, head.commit, branch_first=False)
+        tree = await _merged_tree(bench, base, tip, head.commit, task_first=True)
         result = await write_commit(bench, tree, [head.commit, tip], f"Merge {base}")
     move = Move("update", None, str(own.git_dir), ref=(ref_of(head), head.commit, result))
     await _carry_along(bench, move, own, head.commit, result)
@@ -136,11 +152,35 @@ async def _checkout_of(spaces: Spaces, bench: Bench, branch: str) -> Checkout | 
     return None
 
 
-async def _merged_tree(bench: Bench, branch: str, tip: str, task: str, *, branch_first: bool) -> str:
-    squash = bench.space.squash
-    if squash and await bench.is_ancestor(squash.landed, tip):
-        tip = await bench.stand_in(f"{tip}^{{tree}}", tip, squash.task)
-    merged = await merge_commits(bench, *((tip, task) if branch_first else (task, tip)))
+async def _dropped_start(bench: Bench, branch: str, tip: str, task: str) -> str | None:
+    """The commit that the task began at, if the branch has lost it to a reset, an amend or a rebase."""
+    space = bench.space
+    if not (space.began_on_base and space.base_ref == HEADS + branch) or await bench.is_ancestor(
+        space.base, tip
+    ):
+        return None
+    return space.base if await bench.is_ancestor(space.base, task) else None
+
+
+async def _merged_tree(
+    bench: Bench,
+    branch: str,
+    tip: str,
+    task: str,
+    *,
+    also_in_branch: str | None = None,
+    task_first: bool = False,
+) -> str:
+    """`also_in_branch` is a commit that counts as merged, although the branch does not descend from it."""
+    squash = await last_squash(bench, tip)
+    known = squash.task if squash else also_in_branch
+    sides = [await bench.stand_in(f"{tip}^{{tree}}", tip, known) if known else tip, task]
+    merged = await merge_commits(bench, *(reversed(sides) if task_first else sides))
+    # The branch may hold work that was carried or applied, and that the task has edited since.
+    if merged.conflicts and read_common(bench):
+        base = await common_base(bench, await find_base(bench, task, tip), tip, task)
+        if not (again := await merge_trees(bench, base, f"{tip}^{{tree}}", f"{task}^{{tree}}")).conflicts:
+            return again.tree
     if merged.conflicts:
         reason = Text(f"{branch} changed the same lines in", f"{branch} 也修改了以下文件中的相同位置")
         raise ConflictError(reason, merged.conflicts, resolvable=True)
@@ -149,7 +189,8 @@ async def _merged_tree(bench: Bench, branch: str, tip: str, task: str, *, branch
 
 async def _summary(bench: Bench, tip: str, task: str) -> str:
     options = ("--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%B")
-    known = [tip, *([bench.space.squash.task] if bench.space.squash else [])]
+    squash, space = await last_squash(bench, tip), bench.space
+    known = [tip, *([squash.task] if squash else []), *[space.base] * space.began_on_base]
     log = await bench.git("log", *options, "--ignore-missing", task, "--not", *known, "--")
     return log.output.decode(errors="replace").strip() or f"Work in {bench.space.path.name}"
 
@@ -159,17 +200,22 @@ async def _carry_along(bench: Bench, move: Move, checkout: Checkout, old: str, n
     arriving = await compare(bench, old, new)
     files = (await read_files(bench, checkout, arriving.keys())).tree
     index = await read_index(bench, checkout)
-    # Work that went across earlier, and now comes back as part of a commit.
-    common: dict[str, Entry] = {}
-    if checkout.top == bench.space.source:
-        common = {
-            name: entry for name, entry in (await still_common(bench, old, files)).items() if name in arriving
-        }
-    elif checkout == bench.own:
-        common = {name: edit.new for name, edit in read_common(bench).items() if arriving.get(name) == edit}
-    staged = {name: edit.new for name, edit in (await compare(bench, old, index)).items() if name in common}
-    new_files = await merge_trees(bench, await patched(bench, old, common), files, f"{new}^{{tree}}")
-    new_index = await merge_trees(bench, await patched(bench, old, staged), index, f"{new}^{{tree}}")
+
+    async def carried(tree: str) -> Merged:
+        """Work that went across earlier may now come back as part of a commit."""
+        common: dict[str, Entry] = {}
+        if checkout.top == bench.space.source:
+            common = await still_common(bench, old, tree, new)
+        elif checkout == bench.own and (edited := await compare(bench, old, tree)):
+            common = {
+                name: entry
+                for name, entry in (await still_common(bench, old, new, tree)).items()
+                if name in edited
+            }
+        base = await patched(bench, old, {name: entry for name, entry in common.items() if name in arriving})
+        return await merge_trees(bench, base, tree, f"{new}^{{tree}}")
+
+    new_files, new_index = await together(carried(files), carried(index))
     if conflicts := sorted({*new_files.conflicts, *new_index.conflicts}):
         reason = Text(
             f"Uncommitted work in {checkout.top} changes the same lines in",

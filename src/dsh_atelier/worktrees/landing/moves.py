@@ -5,7 +5,7 @@ Both states are written down first. Undoing a move and clearing up after a crash
 
 import asyncio
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +27,7 @@ from dsh_atelier.worktrees.review.trees import (
     compare,
     index_info,
     read_files,
+    read_flags,
     read_index,
 )
 from dsh_atelier.worktrees.spaces import OPEN_MOVE
@@ -38,7 +39,9 @@ _IN_THE_WAY = Text(
     "These ignored or unversioned files are in the way", "以下被忽略或未纳入版本控制的文件挡住了改动"
 )
 _EDITED_MEANWHILE = Text("These files were edited meanwhile", "以下文件在此期间被修改")
-_EDITED_SINCE = Text("These files have been edited or staged since", "以下文件此后已被修改或暂存")
+_EDITED_SINCE = Text(
+    "These files have been edited, staged or committed since", "以下文件此后已被修改、暂存或提交"
+)
 
 
 @dataclass
@@ -52,6 +55,8 @@ class Move:
     index: tuple[str, str] | None = None
     ref: tuple[str, str, str] | None = None
     """Its name, with the commit before and after."""
+    head: str | None = None
+    """The checkout's commit at the time, to tell whether the files have been committed since."""
     common: Common | None = None
     """What the two sides had in common before, if this move changes that."""
     names: list[str] = field(default_factory=list)
@@ -86,10 +91,19 @@ def _record(journal: Path, move: Move) -> None:
     write_atomically(journal / "move.json", json.dumps(asdict(move)))
 
 
+def _next_journal(bench: Bench) -> Path:
+    earlier = journals(bench.folder)
+    return bench.folder / "moves" / str(int(earlier[-1].name) + 1 if earlier else 1)
+
+
+def note_done(bench: Bench, move: Move) -> None:
+    """For a move that git has made itself, and that changed no file."""
+    _record(_next_journal(bench), replace(move, stage="done"))
+
+
 async def make_move(bench: Bench, move: Move, common: Common | None = None) -> None:
     """Hold the space's lock and the repository's."""
-    earlier = journals(bench.folder)
-    journal = bench.folder / "moves" / str(int(earlier[-1].name) + 1 if earlier else 1)
+    earlier, journal = journals(bench.folder), _next_journal(bench)
     (bench.folder / OPEN_MOVE).touch()
     try:
         journal.mkdir(parents=True)
@@ -155,7 +169,14 @@ async def _go_forward(bench: Bench, move: Move, common: Common | None, journal: 
 async def _stage(bench: Bench, checkout: Checkout, edits: dict[str, Edit]) -> None:
     if edits:
         entries = index_info({name: edit.new for name, edit in edits.items()})
+        flags = await read_flags(bench, checkout)
         await bench.git("update-index", "-z", "--index-info", at=checkout, stdin=entries, public=True)
+        flagged = [name for name in flags if name in edits and edits[name].new.mode != ABSENT]
+        for option, letters in (("--assume-unchanged", "hs"), ("--skip-worktree", "Ss")):
+            if names := nul_separated(name for name in flagged if flags[name] in letters):
+                await bench.git(
+                    "update-index", option, "-z", "--stdin", at=checkout, stdin=names, public=True
+                )
         await bench.run("update-index", "-q", "--ignore-submodules", "--refresh", at=checkout, public=True)
 
 
@@ -238,6 +259,8 @@ async def undo_last(bench: Bench) -> Kind:
         if move.index:
             staged_since = await compare(bench, move.index[1], await read_index(bench, checkout))
             edited |= staged_since.keys() & (await compare(bench, *move.index)).keys()
+        if move.head and (head := await read_head(checkout.git_dir)):
+            edited |= set(move.names) & (await compare(bench, move.head, head.commit)).keys()
         if edited:
             raise ConflictError(_EDITED_SINCE, sorted(edited))
     (bench.folder / OPEN_MOVE).touch()

@@ -11,6 +11,7 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.repository import HEADS
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.standing import default_target
+from dsh_atelier.worktrees.review.trees import compare, read_files
 
 # Long, because a pre-push hook may run tests in silence.
 _SILENCE_LIMIT_SECONDS = 300
@@ -37,15 +38,17 @@ class Pushed:
 
 async def push(bench: Bench, report: Report) -> Pushed:
     """From the main checkout, so that the hooks and helpers that run are the user's own."""
-    branch = (await bench.space.head()).branch
+    own, branch = bench.own, (await bench.space.head()).branch
     if branch is None:
         raise AtelierError("Create a branch before pushing.", "请先创建分支，再推送。")
     remote = _remote_of(bench.config, branch)
+    upstream = bench.config.get(f"branch.{branch}.merge", "").removeprefix(HEADS)
     step = Text(f"Pushing to {remote}", f"正在推送到 {remote}")
     report(Progress(step))
     outcome = await try_git(
         bench.trusted,
-        *("-c", f"remote.{remote}.mirror=false", "push", "--progress", "--set-upstream", "--no-follow-tags"),
+        *("-c", f"remote.{remote}.mirror=false", "push", "--progress", "--no-follow-tags"),
+        *([] if upstream else ["--set-upstream"]),
         *("--recurse-submodules=no", "--", remote, f"{HEADS}{branch}:{HEADS}{branch}"),
         on_percent=lambda percent: report(Progress(step, percent)),
         silence_limit=_SILENCE_LIMIT_SECONDS,
@@ -55,6 +58,10 @@ async def push(bench: Bench, report: Report) -> Pushed:
         bench.config.get(f"remote.{remote}.url", ""), branch, await default_target(bench)
     )
     summary = Text(f"Pushed {branch} to {remote}.", f"已将 {branch} 推送到 {remote}。")
+    if upstream not in ("", branch):
+        summary += Text(f"Its upstream, {upstream}, is unchanged.", f"其上游分支 {upstream} 没有变化。")
+    if await compare(bench, HEADS + branch, (await read_files(bench, own)).tree):
+        summary += Text("Uncommitted work stays in the task space.", "未提交的改动仍留在任务空间中。")
     return Pushed(summary, link or (offered[1] if offered else None))
 
 

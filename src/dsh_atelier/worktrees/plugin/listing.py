@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from dsh_atelier.base.tasks import together
 from dsh_atelier.host.dsh import Dsh
 from dsh_atelier.host.plugin import Plugin
 from dsh_atelier.worktrees.discover import discover
@@ -31,7 +32,7 @@ def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
                     {space_id: await read_details(spaces, space)} if (space := spaces.get(space_id)) else {}
                 )
 
-        return {key: value for one in await asyncio.gather(*map(read, ids)) for key, value in one.items()}
+        return {key: value for one in await together(*map(read, ids)) for key, value in one.items()}
 
     @plugin.route("size")
     async def size(ids: Annotated[list[SpaceId], Field(max_length=100)]) -> dict[str, int]:

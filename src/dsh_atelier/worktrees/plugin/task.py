@@ -15,7 +15,7 @@ from dsh_atelier.worktrees import lifecycle
 from dsh_atelier.worktrees.archive.remove import Ignored, sort_ignored
 from dsh_atelier.worktrees.branches import list_branches
 from dsh_atelier.worktrees.detached import name_branch
-from dsh_atelier.worktrees.landing import apply, commit, merge, push
+from dsh_atelier.worktrees.landing import apply, commit, merge, push, rewind
 from dsh_atelier.worktrees.landing.conflicts import ConflictError
 from dsh_atelier.worktrees.landing.moves import last_move
 from dsh_atelier.worktrees.modes import Modes
@@ -130,8 +130,8 @@ def _add_landing(plugin: Plugin, dsh: Dsh, spaces: Spaces) -> None:
         return await act(space, lambda bench: merge.merge_request(bench, into))
 
     @plugin.route("rewind")
-    async def rewind(space: SpaceId, number: int) -> _Outcome:
-        return await act(space, lambda bench: commit.rewind(bench, number))
+    async def rewind_files(space: SpaceId, number: int) -> _Outcome:
+        return await act(space, lambda bench: rewind.rewind(bench, number))
 
     @plugin.route("undo")
     async def undo(space: SpaceId) -> _Outcome:

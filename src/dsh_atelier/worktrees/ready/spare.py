@@ -17,6 +17,7 @@ from pydantic import BaseModel
 
 from dsh_atelier.base.git import Outcome, try_git, without_hooks
 from dsh_atelier.base.paths import Home, write_atomically
+from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.repository import is_true, key_of, lock_file
 
 _SHAPING_KEYS = ("core.", "filter.", "index.", "feature.", "extensions.", "attr.")
@@ -79,9 +80,7 @@ class Spare:
             checks.append(
                 self.run("diff-tree", "--quiet", "-r", record.commit, commit, "--", "*.gitattributes")
             )
-        untouched, outcomes = await asyncio.gather(
-            asyncio.to_thread(_has_no_strays, record), asyncio.gather(*checks)
-        )
+        untouched, outcomes = await together(asyncio.to_thread(_has_no_strays, record), together(*checks))
         if not (untouched and all(outcome.ok for outcome in outcomes)):
             return False
         return (

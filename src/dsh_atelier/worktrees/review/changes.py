@@ -1,6 +1,5 @@
 """What a reviewer is shown: changed files, their diffs, and commits."""
 
-import asyncio
 import os
 import re
 from dataclasses import dataclass
@@ -10,11 +9,12 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 from dsh_atelier.base.git import try_git
+from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.repository import unfinished_operation
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 from dsh_atelier.worktrees.review.standing import Landed, base_tip, default_target, find_base, find_landed
-from dsh_atelier.worktrees.review.trees import ABSENT, SUBMODULE, compare, edit_of, read_files
+from dsh_atelier.worktrees.review.trees import ABSENT, SUBMODULE, compare, edit_of, hidden_edits, read_files
 from dsh_atelier.worktrees.start import short_name
 
 ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
@@ -82,19 +82,19 @@ def shown(name: str) -> str:
 
 async def read_review(bench: Bench) -> Review:
     own = bench.own
-    head, tip, current = await asyncio.gather(bench.space.head(), base_tip(bench), read_files(bench, own))
+    head, tip, current = await together(bench.space.head(), base_tip(bench), read_files(bench, own))
     base = await find_base(bench, head.commit, tip)
-    changes, uncommitted, commits, landed, unseen = await asyncio.gather(
+    changes, uncommitted, commits, landed, unseen = await together(
         list_changes(bench, base, current.tree),
         compare(bench, head.commit, current.tree),
         _commits(bench, base, head.commit),
         find_landed(bench, head.commit, base, current.tree),
-        edited_submodules(bench),
+        unseen_edits(bench),
     )
     names = set(map(shown, uncommitted))
     for change in changes:
         change.uncommitted = change.path in names
-    ahead, behind, target = await asyncio.gather(
+    ahead, behind, target = await together(
         _count(bench, base, head.commit), _count(bench, head.commit, tip), default_target(bench)
     )
     return Review(
@@ -124,7 +124,13 @@ async def _commits(bench: Bench, base: str, head: str) -> list[Commit]:
     return [Commit(commit, shown(subject), datetime.fromisoformat(at)) for commit, at, subject in lines]
 
 
-async def edited_submodules(bench: Bench) -> list[str]:
+async def unseen_edits(bench: Bench) -> list[str]:
+    """What no tree of the space holds. Carried work brings its index flags along."""
+    flagged = await hidden_edits(bench, bench.own) if bench.space.carried else []
+    return flagged + await _edited_submodules(bench)
+
+
+async def _edited_submodules(bench: Bench) -> list[str]:
     """Read through their indexes alone, so that their config is never in force."""
     own = bench.own
     if not (own.top / ".gitmodules").exists():

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.standing import current_base
 from dsh_atelier.worktrees.review.trees import compare, read_files
 
 Cause = Literal["start", "turn", "between", "rewind"]
@@ -19,6 +20,8 @@ class Checkpoint(BaseModel):
     """`between` is whatever changed the files outside a turn."""
     prompt: str
     at: datetime
+    base: str
+    """The commit from which the space's work counted then."""
     before: str
     tree: str
     files: int
@@ -51,6 +54,7 @@ async def take_checkpoint(bench: Bench, cause: Cause, prompt: str = "") -> Check
         cause=cause if earlier or cause == "turn" else "start",
         prompt=" ".join(prompt.split()),
         at=datetime.now(UTC),
+        base=await current_base(bench),
         before=before,
         tree=tree,
         files=len(await compare(bench, before, tree)),

@@ -5,6 +5,7 @@ from typing import Literal
 from dsh_atelier.worktrees.repository import HEADS, REMOTES, find_commit
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.trees import compare
+from dsh_atelier.worktrees.spaces import Squash
 
 Landed = Literal["empty", "open", "merged"]
 
@@ -14,13 +15,24 @@ async def base_tip(bench: Bench) -> str | None:
     return await find_commit(bench.space.common_dir, ref) if ref else None
 
 
+async def last_squash(bench: Bench, tip: str | None) -> Squash | None:
+    for squash in reversed(bench.space.squashes):
+        if tip and await bench.is_ancestor(squash.landed, tip):
+            return squash
+    return None
+
+
+async def current_base(bench: Bench) -> str:
+    return await find_base(bench, (await bench.space.head()).commit, await base_tip(bench))
+
+
 async def find_base(bench: Bench, head: str, tip: str | None) -> str:
     """The commit from which the space's own work counts. It moves on as work lands or the base comes in."""
     space = bench.space
     fork = tip and (await bench.run("merge-base", head, tip)).text
     starts = [space.base]
-    if space.squash and tip and await bench.is_ancestor(space.squash.landed, tip):
-        starts.insert(0, space.squash.task)
+    if squash := await last_squash(bench, tip):
+        starts.insert(0, squash.task)
     for start in starts:
         if await bench.is_ancestor(start, head) and (not fork or await bench.is_ancestor(fork, start)):
             return start

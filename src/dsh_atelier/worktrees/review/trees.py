@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import nul_separated
+from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 
 ABSENT = "000000"
@@ -31,11 +32,17 @@ class Edit(NamedTuple):
 class Files:
     tree: str
     left_out: list[str]
-    """Nested repositories, and new files beyond the limit."""
+    """Nested repositories, new files beyond the limit, and copied-in secrets that are no longer ignored."""
 
 
 async def read_files(bench: Bench, checkout: Checkout, among: Collection[str] | None = None) -> Files:
     """All that is not ignored. Given `among`, only those new files, and edits hidden there by index flags."""
+    included = set(bench.space.included if checkout.top == bench.space.path else ())
+    folders = tuple(name for name in included if name.endswith("/"))
+
+    def is_included(name: str) -> bool:
+        return name in included or name.startswith(folders)
+
     with bench.scratch_index(checkout) as index:
         if among is not None:
             await _unhide(bench, checkout, index, among)
@@ -47,7 +54,7 @@ async def read_files(bench: Bench, checkout: Checkout, among: Collection[str] | 
             name, is_new = line[3:], line.startswith("??")
             if line[1] == " " or (is_new and among is not None and name not in among):
                 continue
-            skipped = is_new and (name.endswith("/") or _is_huge(checkout.top, name))
+            skipped = is_new and (name.endswith("/") or is_included(name) or _is_huge(checkout.top, name))
             (left_out if skipped else changed).append(name)
         await _add(bench, checkout, index, changed)
         return Files((await bench.git("write-tree", at=checkout, index=index)).text, left_out)
@@ -78,9 +85,22 @@ async def _add(bench: Bench, checkout: Checkout, index: Path, names: list[str]) 
             )
 
 
+async def read_flags(bench: Bench, checkout: Checkout) -> dict[str, str]:
+    """Files that git is told to overlook: `h` if assumed unchanged, `S` for skip-worktree, `s` for both."""
+    listing = (await bench.git("ls-files", "-vz", at=checkout)).fields
+    return {line[2:]: line[0] for line in listing if line[0] in "hSs"}
+
+
+async def hidden_edits(bench: Bench, checkout: Checkout) -> list[str]:
+    flagged = await read_flags(bench, checkout)
+    if not flagged:
+        return []
+    visible, whole = await read_files(bench, checkout, ()), await read_files(bench, checkout, flagged)
+    return list(await compare(bench, visible.tree, whole.tree))
+
+
 async def _unhide(bench: Bench, checkout: Checkout, index: Path, among: Collection[str]) -> None:
-    listing = (await bench.git("ls-files", "-vz", at=checkout, index=index)).fields
-    flagged = [line[2:] for line in listing if line[0] in "hSs" and line[2:] in among]
+    flagged = [name for name in await read_flags(bench, checkout) if name in among]
     if hidden := [name for name in flagged if files.status_of(checkout.top, name)]:
         for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
             await bench.git(
@@ -148,5 +168,5 @@ async def merge_commits(bench: Bench, ours: str, theirs: str) -> Merged:
 async def merge_trees(bench: Bench, base: str, ours: str, theirs: str) -> Merged:
     root = await bench.stand_in(base)
     return await merge_commits(
-        bench, *await asyncio.gather(bench.stand_in(ours, root), bench.stand_in(theirs, root))
+        bench, *await together(bench.stand_in(ours, root), bench.stand_in(theirs, root))
     )

@@ -59,8 +59,8 @@ export const words = {
     zh: '每轮修改了文件的对话都会留下一个检查点。',
   },
   leftOut: {
-    en: 'Not shown, applied or merged: nested repositories, edits inside submodules, and new files over 500 MB.',
-    zh: '以下内容不会显示、应用或合并：嵌套的仓库、子模块内的修改，以及超过 500 MB 的新文件。',
+    en: 'Not shown, applied or merged: nested repositories, edits inside submodules, files that were copied in or that git is told to skip, and new files over 500 MB.',
+    zh: '以下内容不会显示、应用或合并：嵌套的仓库、子模块内的修改、复制进来或被设为跳过的文件，以及超过 500 MB 的新文件。',
   },
   filterFiles: { en: 'Filter files', zh: '筛选文件' },
   uncommitted: { en: 'uncommitted', zh: '未提交' },
