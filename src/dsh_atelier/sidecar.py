@@ -3,9 +3,12 @@
 import asyncio
 import importlib
 import logging
+import os
 import signal
 import sys
+import threading
 
+from dsh_atelier.base.notices import Notice, failed_feature
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.host.dsh import Dsh
@@ -14,6 +17,7 @@ from dsh_atelier.host.server import Server
 from dsh_atelier.host.wire import Wire
 
 FEATURES = ["worktrees", "tempchat", "experts", "editor"]
+_LONGEST_EXIT_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +26,18 @@ async def serve() -> None:
     wire = Wire()
     dsh = Dsh(wire, Store(Home.locate()))
     plugins: list[Plugin] = []
+    failures: list[Notice] = []
     for feature in FEATURES:
         try:
             plugins.append(importlib.import_module(f"dsh_atelier.{feature}.plugin").create(dsh))
-        except Exception:
+        except Exception as error:
             log.exception("The %s feature did not start", feature)
-    await Server(wire, dsh, plugins).serve()
+            failures.append(failed_feature(feature, error))
+    await Server(wire, dsh, plugins, failures).serve()
+    # Asyncio can hang for good when it cancels a task that is just starting a process.
+    last_resort = threading.Timer(_LONGEST_EXIT_SECONDS, os._exit, [1])
+    last_resort.daemon = True
+    last_resort.start()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from rig import cli
 from rig.dsh import Conversation, UsersDsh
 from rig.installing import UV, UV_CACHE, do_the_main_job, publish
 from rig.model import write
+from rig.waiting import eventually
 
 
 @pytest.fixture
@@ -47,6 +48,9 @@ def test_the_first_start_sets_up_python(own_dsh, repo):
     environment = own_dsh.profile / "node_modules/dsh-atelier/.venv"
     assert own_dsh.sidecar().cmdline()[0].startswith(str(environment))
     assert not list(environment.glob("lib/*/site-packages/deepseek*"))
+    shutil.rmtree(environment)
+    own_dsh.sidecar().kill()
+    eventually(lambda: environment.exists() and own_dsh.post("atelier/settings/read", b"{}")[0] == 200, 60)
     own_dsh.stop()
 
     assert "dsh plugin --profile web remove" in cli.refusal("uninstall", env=own_dsh.environment)

@@ -151,3 +151,10 @@ def test_a_store_damaged_while_dsh_runs_widens_nobodys_rights(dsh, chat, repo):
     assert str(kept.parent) in dsh.route("settings/notices")[0]["text"]["en"]
     fresh = dsh.conversation(repo)
     check_confined(fresh, repo, fresh.enter())
+
+
+def test_a_feature_that_cannot_load_is_named_in_settings(own_dsh, folder):
+    put(folder / "site", {"yaml.py": "raise ImportError('a shadowed yaml')"})
+    own_dsh.environment["PYTHONPATH"] = str(folder / "site")
+    (notice,) = own_dsh.start().route("settings/notices")
+    assert "experts feature did not start (ImportError: a shadowed yaml)" in notice["text"]["en"]

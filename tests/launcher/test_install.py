@@ -175,3 +175,18 @@ def test_dsh_itself_skips_us_when_the_range_does_not_fit(theirs):
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"engines": {"dsh": ">=0.3.0"}}))
     assert theirs.start_alone().post("atelier/helper/status", b"{}")[0] == 404
     assert "is incompatible with dsh" in "".join(theirs.output)
+
+
+def test_doctor_and_the_commands_follow_what_dsh_did_to_the_install(home):
+    succeed("install")
+    manifest = home.root / "profiles/web/package.json"
+    listed = json.loads(manifest.read_bytes())
+    listed["dsh"]["profile"]["bundles"].remove("dsh-atelier")
+    manifest.write_text(json.dumps(listed))
+    assert "switched off, so no conversation is confined" in cli.run("doctor").stdout
+    assert "is on again" in succeed("install")
+
+    del os.environ["DSH_HOME"]
+    assert Home.locate() == home
+    manifest.write_text(json.dumps(listed | {"dependencies": {}}))
+    assert Home.locate() == Home.own()

@@ -29,6 +29,16 @@ class Notice:
         return self.text + Text(self.command, self.command) if self.command else self.text
 
 
+def failed_feature(name: str, error: Exception) -> Notice:
+    cause = f"{type(error).__name__}: {error}"
+    return Notice(
+        Text(
+            f"The {name} feature did not start ({cause}). Check PYTHONPATH, or install dsh-atelier again.",
+            f"{name} 功能未能启动（{cause}）。请检查 PYTHONPATH，或重新安装 dsh-atelier。",
+        )
+    )
+
+
 def rivals(plugins: list[str], profile: str) -> list[Notice]:
     """`plugins` are the active ones, by package name, module name or file URL."""
     parts = {part for plugin in plugins for part in re.split(r"[/\\]", plugin)}

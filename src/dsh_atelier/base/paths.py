@@ -33,18 +33,20 @@ class Home:
 
     @classmethod
     def recorded(cls) -> "Home | None":
-        try:
-            chosen = _record().read_text(encoding="utf-8-sig", errors="replace").strip()
-        except FileNotFoundError:
-            return None
-        # A home that has been deleted is not made again.
-        return cls.at(chosen) if chosen and Path(chosen).is_dir() else None
+        # It may have been deleted since, or DSH's own command may have removed us from it.
+        home = _last_recorded()
+        return home if home and home.profiles_with_us() else None
+
+    def profiles_with_us(self) -> list[str]:
+        """Switched on or off. A manifest that no longer parses still counts."""
+        manifests = sorted(self.root.glob("profiles/*/package.json"))
+        return [path.parent.name for path in manifests if b'"dsh-atelier"' in path.read_bytes()]
 
     def record(self) -> None:
         write_atomically(_record(), f"{self.root}\n")
 
     def forget(self) -> None:
-        if self == self.recorded():
+        if self == _last_recorded():
             _record().unlink()
 
     @property
@@ -69,12 +71,20 @@ def _record() -> Path:
     return Home.own().root / "installed-home"
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace a file that only its owner may read; no reader ever sees half of it."""
+def _last_recorded() -> Home | None:
+    try:
+        chosen = _record().read_text(encoding="utf-8-sig", errors="replace").strip()
+    except FileNotFoundError:
+        return None
+    return Home.at(chosen) if chosen else None
+
+
+def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
+    """No reader ever sees half of the file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
-        partial.touch(mode=0o600)
+        partial.touch(mode=mode)
         partial.write_text(text, encoding="utf-8", newline="")
         _replace(partial, path)
     except OSError as error:

@@ -32,7 +32,8 @@ class _Reply:
 
 
 class Server:
-    def __init__(self, wire: Wire, dsh: Dsh, features: list[Plugin]) -> None:
+    def __init__(self, wire: Wire, dsh: Dsh, features: list[Plugin], failures: list[Notice]) -> None:
+        self._failures = failures
         self._wire = wire
         self._dsh = dsh
         self._drafts = Drafts(dsh)
@@ -197,6 +198,7 @@ class Server:
         ours = await self._wire.request("installation")
         damage = self._dsh.store.damage()
         return [
+            *self._failures,
             *([Notice(damage)] if damage else []),
             *outdated(Path(ours["bundle"]), ours["profile"]),
             *rivals(ours["plugins"], ours["profile"]),

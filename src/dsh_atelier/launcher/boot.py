@@ -80,12 +80,25 @@ def _run(home: Home, options: Options, say: Say) -> int:
         _stop_on_signals(home, dsh)
         if sandbox and (problem := bubblewrap.why_unusable(sandbox)):
             say(problem + bubblewrap.remedy())
-        served = _relay_output(home, dsh, options, say)
+        served = _interruptibly(lambda: _relay_output(home, dsh, options, say))
         status = dsh.wait()
     # The profile may name a port of its own, so the default is only blamed after the fact.
     if status and not served and options.port is None:
         _check_port(options.host, _DEFAULT_PORT)
     return status if status >= 0 else 128 - status
+
+
+def _interruptibly(read: Callable[[], bool]) -> bool:
+    """Windows runs no signal handler while the main thread reads a pipe or waits without a limit."""
+    if os.name != "nt":
+        return read()
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read)
+        while not reading.done():
+            wait([reading], timeout=0.2)
+        return reading.result()
 
 
 def _arguments(options: Options) -> list[str]:

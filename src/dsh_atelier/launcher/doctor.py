@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
+from dsh_atelier.base.bundle import PACKAGE
 from dsh_atelier.base.errors import AtelierError, explain
 from dsh_atelier.base.git import OLDEST_VERSION, git
-from dsh_atelier.base.notices import outdated, rivals
+from dsh_atelier.base.notices import Notice, outdated, rivals
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.store import Store
 from dsh_atelier.base.text import Text
@@ -25,6 +26,12 @@ from dsh_atelier.launcher import bubblewrap, runtime
 from dsh_atelier.launcher.profile import PROFILE, check_home_is_ours, installed_in, profiles_of
 
 _LEAST_FREE_BYTES = 1_000_000
+_SWITCHED_OFF = Notice(
+    Text(
+        "dsh-atelier is switched off, so no conversation is confined. Switch it on in DSH's Plugins page.",
+        "dsh-atelier 已停用，因此所有对话都不再受限。请在 DSH 的“插件”页面中启用。",
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -127,6 +134,7 @@ def _plugins(home: Home) -> Text:
         notices = rivals(profile.bundles(), profile.name)
         # The launcher renews its own copy at each start.
         notices += outdated(profile.our_package, profile.name) if theirs else []
+        notices += [_SWITCHED_OFF] * (PACKAGE not in profile.bundles())
         _fail_on([notice.as_line() for notice in notices])
     return Text("No plugin that dsh-atelier replaces is active.", "没有启用被 dsh-atelier 取代的插件。")
 

@@ -42,11 +42,11 @@ def install(profile: Profile) -> Iterator[Text]:
     if version:
         runtime.check_version(version)
 
-    renewed = profile.our_package.exists()
+    renewed, is_new_home = profile.name in home.profiles_with_us(), not home.root.exists()
     for folder in (profile.folder / _SOURCE, profile.our_package):
         bundle.copy_to(folder)
     bundles = manifest["dsh"]["profile"]["bundles"]
-    if PACKAGE not in bundles:
+    if was_off := PACKAGE not in bundles:
         bundles.append(PACKAGE)
     manifest.setdefault("dependencies", {})[PACKAGE] = _DEPENDENCY
     profile.write(manifest)
@@ -58,6 +58,15 @@ def install(profile: Profile) -> Iterator[Text]:
         f"已在 {profile.folder} 中{'升级' if renewed else '安装'}。"
         f"请启动或重启 DSH：dsh --profile {profile.name}",
     )
+    if is_new_home:
+        yield Text(
+            f"{home.root} did not exist, so this is a new DSH home.",
+            f"{home.root} 原本不存在，已新建此 DSH 主目录。",
+        )
+    if renewed and was_off:
+        yield Text(
+            "It was switched off in Plugins, and is on again.", "它原先在“插件”中被停用，现已重新启用。"
+        )
     if not renewed:
         yield Text(
             "DSH's settings are unchanged. Its live reload of plugins (client-hmr) leaves room for four "

@@ -75,8 +75,9 @@ def _open_lock(path: Path) -> Iterator[sqlite3.Connection]:
             yield lock
     except sqlite3.Error as error:
         raise AtelierError(
-            f"Cannot write {path} ({error}). Is the folder read-only, or its disk full?",
-            f"无法写入 {path}（{error}）。该文件夹是否只读，或磁盘已满？",
+            f"Cannot write {path} ({error}). Is the folder read-only, or its disk full? "
+            "If not, delete the file.",
+            f"无法写入 {path}（{error}）。该文件夹是否只读，或磁盘已满？如果都不是，请删除该文件。",
         ) from error
 
 

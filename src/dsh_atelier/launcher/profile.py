@@ -71,9 +71,9 @@ class Profile:
 
     def write(self, manifest: Manifest) -> None:
         # Resolved, because people link such files into a repository of their settings.
-        write_atomically(
-            self.manifest_file.resolve(), json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-        )
+        path = self.manifest_file.resolve()
+        mode = path.stat().st_mode & 0o777 if path.exists() else 0o644
+        write_atomically(path, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", mode)
 
     def bundles(self) -> list[str]:
         """Those that are switched on."""
@@ -86,11 +86,16 @@ def profiles_of(home: Home) -> list[Profile]:
 
 def installed_in(home: Home) -> list[Profile]:
     """The profiles of the user's own DSH that have us."""
-    return [one for one in profiles_of(home) if one.name != PROFILE and one.our_package.exists()]
+    return [Profile(home, name) for name in home.profiles_with_us() if name != PROFILE]
 
 
 def check_home_is_ours(home: Home) -> None:
     """Two DSHs on one home lose workspaces, and a newer one takes over an older one's settings."""
+    if home.root.is_file():
+        raise AtelierError(
+            f"{home.root} is a file. Set DSH_HOME to a folder.",
+            f"{home.root} 是文件，请将 DSH_HOME 设为文件夹。",
+        )
     for profile in installed_in(home):
         start = "DeepSeek Harness Desktop" if profile.name == "desktop" else f"`dsh --profile {profile.name}`"
         raise AtelierError(
@@ -104,10 +109,11 @@ def check_home_is_ours(home: Home) -> None:
         raise AtelierError(
             f"Another DSH uses {home.root} (it has {trace}), and sharing a home loses workspaces. Run "
             "`dsh-atelier install` to join that DSH, or run dsh-atelier with DSH_HOME unset, "
-            "or set to a folder of its own.",
+            f"or set to a folder of its own. If no other DSH runs there, delete {trace}.",
             f"另一个 DSH 正在使用 {home.root}（其中有 {trace}），共用主目录会丢失工作区。"
             "可运行 `dsh-atelier install` 加入该 DSH；"
-            "或取消 DSH_HOME，或将其设为单独的文件夹，再运行 dsh-atelier。",
+            "或取消 DSH_HOME，或将其设为单独的文件夹，再运行 dsh-atelier。"
+            f"如果那里并没有其他 DSH，请删除 {trace}。",
         )
 
 

@@ -1,5 +1,5 @@
 /** Starts the sidecar, setting up its Python first if need be, and tells Settings when that fails. */
-import { BUNDLE, findPython, isOursToSetUp, remedy, setUpPython } from './python.js'
+import { BUNDLE, isOursToSetUp, remedy, setUpPython } from './python.js'
 import { registerOwnRoute } from './routes.js'
 
 const SETTING_UP = {
@@ -57,6 +57,8 @@ export function bringUp(ctx, sidecar) {
     sidecar.start()
   }
 
+  // At the first start, and when an upgrade has replaced our folder.
+  sidecar.on('missing', () => trouble || void setUp())
   sidecar.on('declare', () => report(null))
   sidecar.on('failing', (detail) => report({ text: DOWN, detail, command: remedy(profileOf(ctx)) }))
   ctx.inject(['connection'], (scope) => {
@@ -67,6 +69,5 @@ export function bringUp(ctx, sidecar) {
       () => void (trouble && isOursToSetUp() ? setUp() : sidecar.start()),
     )
   })
-  if (isOursToSetUp() && !findPython()) void setUp()
-  else sidecar.start()
+  sidecar.start()
 }

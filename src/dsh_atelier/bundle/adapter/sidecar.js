@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { EventEmitter } from 'node:events'
 import { createInterface } from 'node:readline'
-import { environmentWithoutKeys, findPython } from './python.js'
+import { environmentWithoutKeys, findPython, isOursToSetUp } from './python.js'
 
 const PATIENCE_SECONDS = Math.max(Number(process.env.DSH_ATELIER_PATIENCE) || 30, 1)
 const BEATS = 3
@@ -27,7 +27,7 @@ export class SidecarError extends Error {
 
 /**
  * Emits the sidecar's notifications by their method names, `down` when it has ended,
- * and `failing` with the reason when it ended before it had said anything.
+ * `missing` when it has no Python, and `failing` with the reason when it ended before it had said anything.
  */
 export class Sidecar extends EventEmitter {
   /** @type {import('node:child_process').ChildProcess | undefined} */
@@ -66,7 +66,7 @@ export class Sidecar extends EventEmitter {
     this.#lastWords = ''
     try {
       const python = findPython()
-      if (!python) return
+      if (!python) return void this.emit('missing')
       this.#child = this.#spawn(python)
     } catch (error) {
       this.#ended(String(error), startedAt)
@@ -132,7 +132,8 @@ export class Sidecar extends EventEmitter {
 
   /** @param {string} python */
   #spawn(python) {
-    return spawn(python, ['-P', '-m', 'dsh_atelier.sidecar'], {
+    // An environment that we made needs nothing of the user's PYTHONPATH, which could shadow it.
+    return spawn(python, [isOursToSetUp() ? '-I' : '-P', '-m', 'dsh_atelier.sidecar'], {
       env: { ...environmentWithoutKeys(), DSH_HOME: this.#home },
       cwd: this.#home,
       windowsHide: true,
