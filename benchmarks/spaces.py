@@ -15,6 +15,7 @@ from rig import cli
 from rig.dsh import Dsh
 from rig.page import App, launch_chromium
 from rig.repos import git, make_repo, put
+from rig.waiting import eventually
 
 # Resolves to the seconds until each of two things shows, and the longest gap between frames meanwhile.
 WATCH = """async (button, texts) => {
@@ -36,7 +37,7 @@ _numbers = itertools.count()
 
 
 def run(folder, model):
-    for name in ("medium", "large"):
+    for name, rounds in (("medium", 7), ("large", 3)):
         repo, dsh = generate(folder / name / "repo", SIZES[name]), Dsh(folder / name / "user", model)
         put(repo, {".git/info/exclude": ".env\n", ".env": "KEY=1"})
         git(repo, "switch", "-qc", "near")
@@ -47,7 +48,7 @@ def run(folder, model):
         heading(f"Task spaces: {SIZES[name]}")
         try:
             dsh.start(repo)
-            creation(dsh, repo)
+            creation(dsh, repo, rounds)
             landing(dsh, repo)
         finally:
             dsh.stop()
@@ -79,7 +80,7 @@ def quiet():
     time.sleep(0.3)
 
 
-def creation(dsh, repo):
+def creation(dsh, repo, rounds):
     def budget(megabytes):
         dsh.route("settings/update", feature="worktrees", changes={"spareMegabytes": megabytes})
 
@@ -88,7 +89,7 @@ def creation(dsh, repo):
         chat = dsh.conversation(repo).arm(**request)
         # Waits for the one that arming began, and has it stand at `main`.
         time.sleep(0.3)
-        cli.report("space", "warm", cwd=repo, env=dsh.environment)
+        assert cli.report("space", "warm", cwd=repo, env=dsh.environment)["ready"]
         time.sleep(1.2)
         quiet()
         seconds = send(chat)
@@ -98,7 +99,7 @@ def creation(dsh, repo):
     def without_spare():
         budget(0)
         chat = dsh.conversation(repo).arm()
-        time.sleep(2)
+        eventually(lambda: not any(dsh.home.glob("Worktrees/.spares/*")), 120)
         quiet()
         return send(chat)
 
@@ -112,7 +113,7 @@ def creation(dsh, repo):
         return send(chat)
 
     same, near, none, unarmed, baseline = medians(
-        5,
+        rounds,
         with_spare,
         lambda: with_spare(ref="near", new_branch=f"task-{next(_numbers)}"),
         without_spare,

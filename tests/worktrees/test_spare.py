@@ -122,3 +122,10 @@ def test_spares_keep_to_their_budget_and_age(repo, spaces, warmed, folder):
     commit(repo, {"larger": "y" * 600_000})
     assert not warmed(repo).folder.exists()
     assert "budget" in warmed.reason.en
+
+
+def test_a_spare_that_exists_is_not_kept_past_a_smaller_budget(repo, home, spaces):
+    assert cli.report("space", "warm", cwd=repo)["ready"]
+    worktree_settings(spaces.store).update({"spareMegabytes": 0})
+    assert not cli.report("space", "warm", cwd=repo)["ready"]
+    assert not list(home.worktrees.glob(".spares/*"))

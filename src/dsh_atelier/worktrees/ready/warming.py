@@ -58,7 +58,9 @@ async def warm(spaces: Spaces, common_dir: Path, commit: str) -> Text | None:
         await uninterrupted(asyncio.to_thread(spare.note, commit, conditions, size))
     if not record or record.commit != commit or record.conditions != conditions:
         await _settle_index(spare)
-    return None
+    # The budget may have shrunk meanwhile, and a sweep passes over a spare that is in use.
+    await sweep(spaces)
+    return None if spare.folder.exists() else _TOO_LARGE
 
 
 async def _settle_index(spare: Spare) -> None:
