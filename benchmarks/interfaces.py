@@ -97,8 +97,11 @@ class Tour:
     def task(self, number):
         chat = self.dsh.conversation(self.repo)
         path, space = chat.enter(), chat.state["space"]
+        # Checkpoints are taken in the background.
+        time.sleep(2)
         self.work_in(path)
         chat.run()
+        time.sleep(2)
 
         def ask(route, **arguments):
             return self.ask(f"worktrees/{route}", space=space, **arguments)
