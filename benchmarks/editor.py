@@ -1,5 +1,6 @@
 """The editor beside the stock `code-server` command."""
 
+import itertools
 import subprocess
 import threading
 import time
@@ -7,7 +8,7 @@ from urllib.parse import quote
 
 import psutil
 from playwright.sync_api import sync_playwright
-from timing import heading, medians, row
+from timing import heading, medians, row, timed
 
 from dsh_atelier.editor.server import free_port
 from rig.dsh import Dsh
@@ -42,12 +43,16 @@ def run(folder, model):
             )
             time.sleep(10)
             row("Server memory with one window", megabytes(editor.server()), megabytes(stock), 0.85, "MB")
-            row(
-                "`editor_context`, called just after a keystroke / mean wait of a 600 ms poll",
-                *medians(30, lambda: keystroke(app, editor)),
-                POLL_MEAN_WAIT_MS,
-                0.1,
+            unseen = dsh.conversation(repo)
+            on_screen, off_screen = medians(
+                21, lambda: keystroke(editor, app.conversation), lambda: keystroke(editor, unseen)
             )
+            name = "`editor_context` just after a keystroke / mean wait of a 600 ms poll"
+            row(name, on_screen, POLL_MEAN_WAIT_MS, 0.1)
+            row("The same, while DSH is not drawing that conversation", off_screen, POLL_MEAN_WAIT_MS, 0.1)
+            files = itertools.cycle(["app/main.py", "README.md"])
+            opening = timed(lambda: app.conversation.route("editor/reveal", path=next(files)))
+            print(f"\n`editor/reveal`: {medians(9, opening)[0]:.0f} ms")
     finally:
         dsh.stop()
         for process in [*stock.children(recursive=True), stock]:
@@ -85,16 +90,15 @@ def reveal(app, editor):
     return time.perf_counter() - start
 
 
-def keystroke(app, editor):
+def keystroke(editor, conversation):
     """From the call to its result, by DSH's log. A result without the text counts as forever."""
     editor.lines.click()
-    time.sleep(0.3)
+    time.sleep(1)
     word = f"w{time.monotonic_ns()}"
     typed = threading.Event()
-    conversation = app.conversation
     script = conversation.send(lambda: typed.wait(30) and tool("editor_context"))
     script.asked.wait(30)
-    app.page.keyboard.insert_text(word)
+    editor.app.page.keyboard.insert_text(word)
     typed.set()
     conversation.wait()
     called, answered = (conversation.events(f"tool/{name}")[-1]["time"] for name in ("call", "result"))

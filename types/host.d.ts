@@ -70,7 +70,10 @@ declare namespace Host {
       events: { subscribe(filter: object, listener: (event: { type: string }) => void): Undo }
       list(id: string): { owner?: string; label: string; status: string }[]
     }
-    loader: { entries(): Iterable<{ fiber?: object; options: { name?: string } }> }
+    loader: {
+      await(): Promise<unknown> | undefined
+      entries(): Iterable<{ fiber?: object; options: { name?: string } }>
+    }
     profileContext: { name: string }
     ptcRuntime: { release?(agent: Agent): Promise<void> }
     sessionController: {

@@ -1,5 +1,6 @@
 """The rows of the Tasks page. What takes git or a walk is asked for separately."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,6 +17,8 @@ from dsh_atelier.worktrees.review.trees import compare, read_files
 from dsh_atelier.worktrees.spaces import Space, Spaces
 
 Whereabouts = Literal["present", "removed", "missing"]
+
+_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,17 @@ def list_rows(spaces: Spaces) -> list[Row]:
     ]
 
 
-async def read_details(spaces: Spaces, space: Space) -> Details:
+async def read_all_details(spaces: Spaces, wanted: list[Space]) -> dict[str, Details]:
+    turn = asyncio.Semaphore(_AT_ONCE)
+
+    async def read(space: Space) -> tuple[str, Details]:
+        async with turn:
+            return space.id, await _read_details(spaces, space)
+
+    return dict(await together(*map(read, wanted)))
+
+
+async def _read_details(spaces: Spaces, space: Space) -> Details:
     if whereabouts(spaces, space) != "present":
         return Details(space.last_head.branch)
     try:

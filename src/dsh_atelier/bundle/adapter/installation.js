@@ -69,5 +69,7 @@ export function bringUp(ctx, sidecar) {
       () => void (trouble && isOursToSetUp() ? setUp() : sidecar.start()),
     )
   })
-  sidecar.start()
+  // Beside DSH's own start it would only slow that. A call that comes earlier starts it itself.
+  const start = () => sidecar.start()
+  Promise.resolve(ctx.get('loader')?.await()).then(start, start)
 }

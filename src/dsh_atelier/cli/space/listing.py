@@ -20,11 +20,16 @@ async def list_spaces(spaces: Spaces, arguments: argparse.Namespace) -> None:
     await discover(spaces)
     found = [space for space in spaces.finished(common_dir) if spaces.is_removed(space) == arguments.removed]
     rows = [summary.model_dump(mode="json") for summary in await spaces.summaries(found)]
-    for space, row in zip(found, rows, strict=True) if arguments.long else ():
-        from dsh_atelier.worktrees.overview import measure, read_details
+    if arguments.long:
+        from dsh_atelier.worktrees.overview import measure, read_all_details
 
-        details, size = await together(read_details(spaces, space), asyncio.to_thread(measure, spaces, space))
-        row.update(asdict(details), created_at=space.created_at.isoformat(timespec="seconds"), size=size)
+        details, sizes = await together(
+            read_all_details(spaces, found),
+            asyncio.to_thread(lambda: [measure(spaces, one) for one in found]),
+        )
+        for space, row, size in zip(found, rows, sizes, strict=True):
+            created_at = space.created_at.isoformat(timespec="seconds")
+            row.update(asdict(details[space.id]), created_at=created_at, size=size)
     if arguments.json:
         print_json(rows)
         return

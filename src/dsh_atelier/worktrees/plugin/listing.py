@@ -5,19 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from dsh_atelier.base.tasks import together
 from dsh_atelier.host.dsh import Dsh
 from dsh_atelier.host.plugin import Plugin
 from dsh_atelier.worktrees.discover import discover
 from dsh_atelier.worktrees.modes import Modes
-from dsh_atelier.worktrees.overview import Details, Row, list_rows, measure, read_details
+from dsh_atelier.worktrees.overview import Details, Row, list_rows, measure, read_all_details
 from dsh_atelier.worktrees.spaces import SpaceId
-
-_AT_ONCE = 3
 
 
 def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
-    spaces, turn = modes.spaces, asyncio.Semaphore(_AT_ONCE)
+    spaces = modes.spaces
 
     @plugin.route("tasks")
     async def tasks() -> list[Row]:
@@ -26,13 +23,7 @@ def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
 
     @plugin.route("details")
     async def details(ids: Annotated[list[SpaceId], Field(max_length=100)]) -> dict[str, Details]:
-        async def read(space_id: str) -> dict[str, Details]:
-            async with turn:
-                return (
-                    {space_id: await read_details(spaces, space)} if (space := spaces.get(space_id)) else {}
-                )
-
-        return {key: value for one in await together(*map(read, ids)) for key, value in one.items()}
+        return await read_all_details(spaces, [space for space in map(spaces.get, ids) if space])
 
     @plugin.route("size")
     async def size(ids: Annotated[list[SpaceId], Field(max_length=100)]) -> dict[str, int]:

@@ -29,7 +29,7 @@ async def current_base(bench: Bench) -> str:
 async def find_base(bench: Bench, head: str, tip: str | None) -> str:
     """The commit from which the space's own work counts. It moves on as work lands or the base comes in."""
     space = bench.space
-    fork = tip and (await bench.run("merge-base", head, tip)).text
+    fork = tip if tip is None or tip == head else (await bench.run("merge-base", head, tip)).text
     starts = [space.base]
     if squash := await last_squash(bench, tip):
         starts.insert(0, squash.task)
