@@ -168,6 +168,7 @@ def test_one_frame_follows_the_working_directory_and_loses_no_edit(open_editor, 
     expect(editor.lines).to_have_text("typed_a_moment_before = print(1)", timeout=2000)
     assert editor.server() == server
 
+    editor.connected()
     family = server.children(recursive=True)
     server.kill()
     eventually(lambda: own_dsh.find_process("server-main.js") not in (None, server))
@@ -243,3 +244,20 @@ def test_a_link_opens_in_its_own_page_and_switching_off_stops_the_server(open_ed
     own_dsh.route("settings/update", feature="editor", changes={"enabled": False})
     expect(editor.element).to_have_count(0)
     eventually(lambda: not server.is_running())
+
+
+def test_produced_and_delivered_files_open_as_the_task_space_has_them(open_app, own_dsh, repo):
+    configure(own_dsh, fullscreenOnOpen=False)
+    app = open_app(repo)
+    app.choose_mode("Worktree")
+    app.run(
+        bash("echo delivered = 1 > app/main.py"),
+        tool("present", files=[{"path": "app/main.py"}]),
+        write("made.py", "produced = 1\n"),
+        "See `made.py`.",
+    )
+    app.page.locator("[data-presented-file]").click()
+    editor = Editor(app).connected()
+    expect(editor.lines).to_contain_text("delivered = 1")
+    app.page.locator("[data-chat-flow-kind] code").get_by_text("made.py").click()
+    expect(editor.lines).to_contain_text("produced = 1")
