@@ -46,7 +46,7 @@ def run(folder, model):
         heading(str(size))
         try:
             dsh.start(repo)
-            branch_list(dsh, repo)
+            branch_list(dsh, repo, None if name == "small" else 0.1)
             page = branch_menu(dsh)
             print(f"\n{page}")
         finally:
@@ -74,7 +74,7 @@ def original_branch_list(repo):
         git(repo, "for-each-ref", "--format=%(refname)", refs)
 
 
-def branch_list(dsh, repo):
+def branch_list(dsh, repo, target):
     ask = partial(keep_alive(dsh), conversation=dsh.conversation(repo).id)
     names = itertools.count()
 
@@ -83,7 +83,7 @@ def branch_list(dsh, repo):
         return timed(lambda: ask("worktrees/branches"))()
 
     baseline = timed(lambda: original_branch_list(repo))
-    row("Branch list, route", *medians(40, timed(lambda: ask("worktrees/branches")), baseline), 0.1)
+    row("Branch list, route", *medians(40, timed(lambda: ask("worktrees/branches")), baseline), target)
     row("The same, just after a branch was made", *medians(40, after_a_change, baseline))
     row(
         "Chip state, route",
