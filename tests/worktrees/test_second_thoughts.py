@@ -249,3 +249,14 @@ def test_a_deleted_space_returns_with_the_files_of_its_last_turn(chat):
     files.remove(path)
     assert "back as at checkpoint 1" in chat.run().told()
     assert (path / "draft.txt").read_text() == "never staged"
+
+
+def test_a_deleted_space_is_not_rewound_past_a_later_commit(repo, new_task):
+    task = new_task(repo)
+    lines(task.path, line2="agent")
+    task.checkpoint()
+    lines(task.path, line2="agent", line29="user")
+    task.commit()
+    files.remove(task.path)
+    task.restore()
+    assert has(task.path, line2="agent", line29="user")

@@ -43,12 +43,14 @@ async def _rebuild(bench: Bench, report: Report) -> list[Text]:
     # Written last: until it exists, the space still counts as vanished.
     point_at_git_dir(space.path, git_dir)
     await defuse_submodules(git_dir)
-    commit = (await space.head()).commit[:8]
-    rest = await _other_changes(bench, all_gone=all_gone)
+    commit = (await space.head()).commit
+    rest = await _other_changes(bench, commit, all_gone=all_gone)
     kept = (
         Text("Its commits and staged changes are back.", "其中的提交和已暂存的改动已恢复。")
         if surviving
-        else Text(f"It is back at {commit}, its last known commit.", f"已恢复到最后已知的提交 {commit}。")
+        else Text(
+            f"It is back at {commit[:8]}, its last known commit.", f"已恢复到最后已知的提交 {commit[:8]}。"
+        )
     )
     return [
         Text(
@@ -61,13 +63,13 @@ async def _rebuild(bench: Bench, report: Report) -> list[Text]:
     ]
 
 
-async def _other_changes(bench: Bench, *, all_gone: bool) -> Text:
+async def _other_changes(bench: Bench, commit: str, *, all_gone: bool) -> Text:
     checkpoints = list_checkpoints(bench)
     if not checkpoints:
         return Text("Other changes that were deleted with it are lost.", "随之删除的其他改动无法恢复。")
     last = checkpoints[-1].number
-    # Files that were left, and commits made from outside, may be newer than the checkpoint.
-    if all_gone and await bench.space.head() == bench.space.last_head:
+    # Files that were left, and commits made since, are newer than the checkpoint.
+    if all_gone and commit == checkpoints[-1].head:
         return await rewind(bench, last)
     return Text(
         f"For its other changes, rewind to checkpoint {last}.", f"其他改动可通过回退到检查点 {last} 找回。"

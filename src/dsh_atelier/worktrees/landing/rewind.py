@@ -7,14 +7,15 @@ from dsh_atelier.worktrees.landing.conflicts import listed
 from dsh_atelier.worktrees.landing.moves import Move, make_move
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 from dsh_atelier.worktrees.review.checkpoints import Checkpoint, find_checkpoint, take_checkpoint
-from dsh_atelier.worktrees.review.standing import current_base
+from dsh_atelier.worktrees.review.standing import base_tip, find_base
 from dsh_atelier.worktrees.review.trees import ABSENT, compare, merge_trees, patched
 
 
 async def rewind(bench: Bench, number: int) -> Text:
     wanted, own = find_checkpoint(bench, number), bench.own
     now = await take_checkpoint(bench, "between")
-    tree, notes = await _on_current_base(bench, wanted)
+    base = await find_base(bench, (await bench.space.head()).commit, await base_tip(bench))
+    tree, notes = await _on_base(bench, wanted, base)
     tree = await _sparing_ignored(bench, now.tree, tree)
     edits = await compare(bench, now.tree, tree)
     if not edits:
@@ -28,7 +29,7 @@ async def rewind(bench: Bench, number: int) -> Text:
         for name, shared in read_common(bench).items()
         if not (shared.origin == "conflict" and name in edits)
     }
-    await bench.retain(tree, now.base)
+    await bench.retain(tree, base)
     await make_move(bench, Move("rewind", str(own.top), str(own.git_dir), tree=(now.tree, tree)), common)
     await take_checkpoint(bench, "rewind")
     return sum(
@@ -36,9 +37,8 @@ async def rewind(bench: Bench, number: int) -> Text:
     )
 
 
-async def _on_current_base(bench: Bench, wanted: Checkpoint) -> tuple[str, list[Text]]:
+async def _on_base(bench: Bench, wanted: Checkpoint, base: str) -> tuple[str, list[Text]]:
     """Otherwise what came in from the base since would turn into the task's own deletions."""
-    base = await current_base(bench)
     if base == wanted.base or not await bench.is_ancestor(wanted.base, base):
         return wanted.tree, []
     merged = await merge_trees(bench, f"{wanted.base}^{{tree}}", wanted.tree, f"{base}^{{tree}}")

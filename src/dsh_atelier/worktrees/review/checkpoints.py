@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.standing import current_base
+from dsh_atelier.worktrees.review.standing import base_tip, find_base
 from dsh_atelier.worktrees.review.trees import compare, read_files
 
 Cause = Literal["start", "turn", "between", "rewind"]
@@ -20,6 +20,7 @@ class Checkpoint(BaseModel):
     """`between` is whatever changed the files outside a turn."""
     prompt: str
     at: datetime
+    head: str
     base: str
     """The commit from which the space's work counted then."""
     before: str
@@ -49,12 +50,14 @@ async def take_checkpoint(bench: Bench, cause: Cause, prompt: str = "") -> Check
         return earlier[-1]
     before = earlier[-1].tree if earlier else bench.space.base
     await bench.retain(tree, before)
+    head = (await bench.space.head()).commit
     checkpoint = Checkpoint(
         number=len(earlier),
         cause=cause if earlier or cause == "turn" else "start",
         prompt=" ".join(prompt.split()),
         at=datetime.now(UTC),
-        base=await current_base(bench),
+        head=head,
+        base=await find_base(bench, head, await base_tip(bench)),
         before=before,
         tree=tree,
         files=len(await compare(bench, before, tree)),

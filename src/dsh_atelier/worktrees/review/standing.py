@@ -22,10 +22,6 @@ async def last_squash(bench: Bench, tip: str | None) -> Squash | None:
     return None
 
 
-async def current_base(bench: Bench) -> str:
-    return await find_base(bench, (await bench.space.head()).commit, await base_tip(bench))
-
-
 async def find_base(bench: Bench, head: str, tip: str | None) -> str:
     """The commit from which the space's own work counts. It moves on as work lands or the base comes in."""
     space = bench.space
