@@ -18,7 +18,8 @@ from dsh_atelier.worktrees.spaces import Space, Spaces
 
 Whereabouts = Literal["present", "removed", "missing"]
 
-_AT_ONCE = 3
+# For all requests together, since every open tab asks.
+_AT_ONCE = asyncio.Semaphore(3)
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,8 @@ def list_rows(spaces: Spaces) -> list[Row]:
 
 
 async def read_all_details(spaces: Spaces, wanted: list[Space]) -> dict[str, Details]:
-    turn = asyncio.Semaphore(_AT_ONCE)
-
     async def read(space: Space) -> tuple[str, Details]:
-        async with turn:
+        async with _AT_ONCE:
             return space.id, await _read_details(spaces, space)
 
     return dict(await together(*map(read, wanted)))

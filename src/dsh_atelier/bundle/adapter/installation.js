@@ -58,7 +58,7 @@ export function bringUp(ctx, sidecar) {
   }
 
   // At the first start, and when an upgrade has replaced our folder.
-  sidecar.on('missing', () => trouble || void setUp())
+  sidecar.on('missing', () => !trouble && isOursToSetUp() && void setUp())
   sidecar.on('declare', () => report(null))
   sidecar.on('failing', (detail) => report({ text: DOWN, detail, command: remedy(profileOf(ctx)) }))
   ctx.inject(['connection'], (scope) => {

@@ -42,7 +42,8 @@ export function findPython() {
   return [program('dsh-atelier'), program('python')].every(existsSync) ? program('python') : undefined
 }
 
-export const isOursToSetUp = () => !existsSync(POINTER)
+/** An uninstall takes the pointer too, and leaves no project for uv. */
+export const isOursToSetUp = () => !existsSync(POINTER) && existsSync(join(REPOSITORY, 'uv.lock'))
 
 /** An app started from the Dock or the Start menu has a short PATH, and any has the PATH of its start. */
 function findUv() {
