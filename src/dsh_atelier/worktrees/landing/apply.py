@@ -36,6 +36,7 @@ _BOTH_CHANGED = Text("The main checkout changed the same lines in", "主检出�
 @dataclass(frozen=True)
 class _Trial:
     main: Checkout
+    main_head: str | None
     base: str
     ours: str
     theirs: Files
@@ -53,20 +54,23 @@ async def _try(bench: Bench) -> _Trial:
     main, own = Checkout(repository.top, repository.git_dir), bench.own
     for checkout in (main, own):
         check_at_rest(checkout.top, checkout.git_dir)
-    base, theirs, _ = await together(_base(bench, main), read_files(bench, own), read_index(bench, own))
+    # Reading the index refuses unresolved conflicts.
+    there, theirs, _ = await together(read_head(main.git_dir), read_files(bench, own), read_index(bench, own))
+    main_head = there.commit if there else None
+    base = await _base(bench, main_head)
     edits = await compare(bench, base, theirs.tree)
     ours = (await read_files(bench, main, edits.keys() | read_common(bench).keys())).tree
     merged = await merge_trees(bench, await common_base(bench, base, ours, theirs.tree), ours, theirs.tree)
-    return _Trial(main, base, ours, theirs, edits, merged)
+    return _Trial(main, main_head, base, ours, theirs, edits, merged)
 
 
-async def _base(bench: Bench, main: Checkout) -> str:
+async def _base(bench: Bench, main_head: str | None) -> str:
     """The review's, unless more of the task has been merged into the main checkout's branch."""
-    head, tip, there = await together(bench.space.head(), base_tip(bench), read_head(main.git_dir))
+    head, tip = await together(bench.space.head(), base_tip(bench))
     base = await find_base(bench, head.commit, tip)
-    if there is None or there.commit == tip:
+    if main_head in (None, tip):
         return base
-    nearer = await find_base(bench, head.commit, there.commit)
+    nearer = await find_base(bench, head.commit, main_head)
     return nearer if await bench.is_ancestor(base, nearer) else base
 
 
@@ -82,8 +86,8 @@ async def apply(bench: Bench) -> Text:
     common = read_common(bench)
     if count:
         await bench.retain(trial.theirs.tree, trial.base)
-        move = Move("apply", str(top), str(trial.main.git_dir), tree=(trial.ours, trial.merged.tree))
-        move.head = head.commit if (head := await read_head(trial.main.git_dir)) else None
+        tree = (trial.ours, trial.merged.tree)
+        move = Move("apply", str(top), str(trial.main.git_dir), tree=tree, head=trial.main_head)
         await make_move(bench, move, after_apply(common, trial.edits))
         summary = Text(
             f"Applied {count:,} file{'s' * (count > 1)} to {top}.", f"已将 {count:,} 个文件应用到 {top}。"
