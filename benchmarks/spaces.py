@@ -17,7 +17,7 @@ from rig.page import App, launch_chromium
 from rig.repos import git, make_repo, put
 from rig.waiting import eventually
 
-# Resolves to the seconds until each of two things shows, and the longest gap between frames meanwhile.
+# Resolves to the milliseconds until each of two things shows, and the longest gap between frames meanwhile.
 WATCH = """async (button, texts) => {
   const start = performance.now()
   let last = start, gap = 0
