@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import threading
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ from rig.dsh import COMMAND, RouteError
 from rig.installing import ordinary_user
 from rig.model import bash, write
 from rig.repos import commit, files_of, git, snapshot
+from rig.waiting import eventually
 
 
 @pytest.fixture
@@ -43,7 +45,13 @@ def test_a_full_disk_is_named_widens_nothing_and_is_recovered_from(own_dsh, smal
     inside, armed, local = (own_dsh.conversation(repo) for _ in range(3))
     space = inside.enter()
     armed.arm(new_branch="task")
+    # A checkpoint under way would free its scratch files later. After a turn's first tool none is.
+    full = threading.Event()
+    held = inside.send(bash("true"), lambda: full.wait(60) and "Done.")
+    eventually(lambda: len(held.requests) == 2)
     before, free = snapshot(repo), fill(small_disk)
+    full.set()
+    inside.wait()
 
     for refused in (
         local.arm,
