@@ -112,7 +112,7 @@ class Tour:
         ask("start-command", name="run", approving="true")
         ask("stop-command", name="run")
         ask("rewind", number=0)
-        for route in ["undo", "targets", "ignored", "commands", "resolve-merge", "apply", "undo"]:
+        for route in ["undo", "targets", "removal", "commands", "resolve-merge", "apply", "undo"]:
             ask(route)
         put(self.repo, {first["path"]: "conflict\n"})
         ask("resolve-apply")

@@ -13,18 +13,27 @@ declare namespace Atelier {
     after: string | null
     mode: string | null
     uncommitted: boolean
+    inherited: boolean
   }
+  type FilePage = { files: Change[]; pages: number }
+  type Commit = { id: string; subject: string; at: string; inherited: boolean }
+  type Undoable = { number: number; kind: MoveKind; obstacle: Text | null; pushed_to: string | null }
   type Review = {
+    version: string
+    head: string
+    tree: string
+    inherited: number
+    ignored: string[]
     branch: string | null
     base: string
     base_name: string | null
     target: string | null
     ahead: number
     behind: number
-    commits: { id: string; subject: string; at: string }[]
+    commits: Commit[]
     files: Change[]
     uncommitted: number
-    left_out: string[]
+    left_out: { path: string; why: Text; can_include: boolean; can_ignore: boolean }[]
     landed: Landed
     operation: string | null
   }
@@ -35,15 +44,23 @@ declare namespace Atelier {
     at: string
     files: number
   }
-  type Task = {
-    name: string
-    source: string
-    whereabouts: Whereabouts
-    review?: Review
-    checkpoints?: Checkpoint[]
-    undoable?: MoveKind | null
+  type AbsentTask = { name: string; source: string; whereabouts: Whereabouts; review?: undefined }
+  type PresentTask = Omit<AbsentTask, 'review'> & {
+    review: Review
+    dropped: string[]
+    counts: Record<'files' | 'left_out' | 'ignored' | 'dropped', number>
+    checkpoints: Checkpoint[]
+    undoable: Undoable[]
+    damage: Text[]
   }
-  type Outcome = { summary: Text; conflicts?: string[]; resolvable?: boolean; link?: string | null }
+  type Outcome = {
+    summary: Text
+    done: boolean
+    conflicts: string[]
+    more_conflicts: number
+    resolvable: boolean
+    link: string | null
+  }
   type SpaceCommand = {
     name: 'setup' | 'run'
     text: string
@@ -73,7 +90,8 @@ declare namespace Atelier {
   }
 
   type TaskAnswers = {
-    'worktrees/checkpoint': Change[]
+    'worktrees/checkpoint': FilePage
+    'worktrees/checkpoint-failures': Record<string, Text>
     'worktrees/commands': {
       commands: SpaceCommand[]
       problem: Text | null
@@ -82,10 +100,16 @@ declare namespace Atelier {
     }
     'worktrees/details': Record<string, TaskDetails>
     'worktrees/file-diff': { lines: [number | null, number | null, string][]; note: Text | null }
-    'worktrees/ignored': { kept: string[]; dropped: string[] }
-    'worktrees/progress': Record<string, Progress>
-    'worktrees/review': Task
+    'worktrees/files': FilePage
+    'worktrees/progress': Record<string, Progress & { cancellable: boolean }>
+    'worktrees/removal': Record<'kept' | 'dropped' | 'unsaved', string[]>
+    'worktrees/review': AbsentTask | PresentTask
     'worktrees/size': Record<string, number>
+    'worktrees/sole-copies': string[]
+    'worktrees/surplus': {
+      surplus: { version: string; count: number; commits: Commit[]; files: Change[] }
+      files: number
+    }
     'worktrees/targets': string[]
     'worktrees/tasks': TaskRow[]
   }

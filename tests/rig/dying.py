@@ -1,5 +1,6 @@
 """`python dying.py N ARGUMENTS` is `dsh-atelier ARGUMENTS`, killed just before its Nth change."""
 
+import contextlib
 import os
 import sqlite3
 import sys
@@ -15,6 +16,10 @@ def step():
     global left  # noqa: PLW0603
     left -= 1
     if left == 0:
+        # A git that is still at work would race with the recovery, which in life comes much later.
+        with contextlib.suppress(ChildProcessError):
+            while os.name != "nt":
+                os.wait()
         os._exit(KILLED)
 
 

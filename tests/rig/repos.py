@@ -46,8 +46,10 @@ def clone(source, folder, *options):
 
 
 def add_hook(repo, name, script):
-    put(repo, {f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
-    (repo / ".git/hooks" / name).chmod(0o755)
+    hook = Path(git(repo, "rev-parse", "--absolute-git-dir"), "hooks", name)
+    put(hook.parent, {name: f"#!/bin/sh\n{script}\n"})
+    hook.chmod(0o755)
+    return hook
 
 
 def files_of(top):
@@ -68,7 +70,8 @@ def snapshot(repo):
     return {
         "files": files_of(repo),
         "index": git(repo, "ls-files", "--stage", "-v"),
-        "refs": git(repo, "for-each-ref"),
+        # Without the refs by which we keep commits from being pruned.
+        "refs": [line for line in git(repo, "for-each-ref").split("\n") if "\trefs/atelier-" not in line],
         "worktrees": git(repo, "worktree", "list", "--porcelain"),
         "config": git(repo, "config", "--local", "--list"),
     }
@@ -87,19 +90,18 @@ def break_checkouts(repo):
 
 
 class CheckoutGate:
-    """Holds a new checkout in its post-checkout hook until the test lets it go."""
+    """Holds git in a hook, by default that of a new checkout, until the test lets it go."""
 
-    def __init__(self, repo):
-        self._repo = repo
+    def __init__(self, repo, hook="post-checkout"):
         self._server = socket.create_server(("127.0.0.1", 0))
         self._server.settimeout(60)
         wait = f"import socket; socket.create_connection({self._server.getsockname()}).recv(1)"
-        add_hook(repo, "post-checkout", f'"{Path(sys.executable).as_posix()}" -c "{wait}"')
+        self._hook = add_hook(repo, hook, f'"{Path(sys.executable).as_posix()}" -c "{wait}"')
 
     def reached(self):
         self._held, _ = self._server.accept()
         self._server.close()
-        (self._repo / ".git/hooks/post-checkout").unlink()
+        self._hook.unlink()
 
     def hook_has_ended(self):
         self._held.settimeout(30)

@@ -62,7 +62,7 @@ def test_no_hook_filter_driver_or_submodule_setting_of_the_spaces_runs(repo, new
     task.remove()
     task.restore()
     cli.report("space", "branch", task.id, "named")
-    task.merge("feature")
+    task.merge("feature", reviewed=task.review("feature").version)
     shutil.rmtree(task.path)
     task.restore()
     assert not ran.exists()

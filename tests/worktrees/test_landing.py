@@ -1,12 +1,13 @@
 """Apply, merge, update, commit and their undo."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.worktrees.landing.conflicts import ConflictError
+from rig.landing import refused
 from rig.repos import (
     EDITS,
     add_hook,
@@ -39,14 +40,6 @@ def keep_busy(repo):
     put(repo, {"app/main.py": "staged\nand not\n", "notes.txt": "untracked\n"})
 
 
-def refused(action, repo, task):
-    before = snapshot(repo), snapshot(task.path)
-    with pytest.raises(ConflictError) as refusal:
-        action()
-    assert (snapshot(repo), snapshot(task.path)) == before
-    return refusal.value.paths
-
-
 def test_apply_moves_every_kind_of_change_and_keeps_the_users_own(repo, new_task):
     task = new_task(repo)
     commit(task.path, {".github/new.yml": "a: b\n", "lines.txt": numbered(line2="task")})
@@ -60,9 +53,9 @@ def test_apply_moves_every_kind_of_change_and_keeps_the_users_own(repo, new_task
     put(repo, {"lines.txt": numbered(line28="user")})
     (repo / "lines.txt").chmod(0o600)
     before, mine = snapshot(repo), files_of(repo)
-    assert task.changed()["renamed.txt"] == "R"
+    assert (task.changed()["renamed.txt"], len(task.changed())) == ("R", 10)
 
-    assert "Applied 11 files" in task.apply()
+    assert "Applied 10 files" in task.apply()
     after = snapshot(repo)
     own = {
         path: mine[path]
@@ -92,10 +85,11 @@ def test_a_conflict_touches_nothing_and_can_be_resolved_in_the_space(repo, new_t
     assert "user\n=======\ntask" in (task.path / "lines.txt").read_text()
     assert (task.path / "both.bin").read_bytes() == b"\0task"
     assert refused(task.apply, repo, task) == refused(task.commit, repo, task) == ["lines.txt"]
-    put(task.path, {"lines.txt": numbered(line5="both", line25="more")})
+    put(task.path, {"lines.txt": numbered(line5="both")})
     assert refused(task.apply, repo, task) == ["both.bin"]
     (repo / "both.bin").unlink()
     task.apply()
+    put(task.path, {"lines.txt": numbered(line5="both", line25="more")})
     assert files_of(repo) == files_of(task.path)
 
 
@@ -220,7 +214,7 @@ def test_merge_into_a_branch_that_is_not_checked_out(repo, new_task):
     task = new_task(repo)
     put(task.path, {"new.txt": "new"})
     files, tip = files_of(repo), git(repo, "rev-parse", "feature")
-    task.merge("feature", "Land it")
+    task.merge("feature", "Land it", reviewed=task.review("feature").version)
     assert (git(repo, "show", "feature:new.txt"), git(repo, "show", "feature:feature.txt")) == (
         "new",
         "feature",
@@ -293,7 +287,7 @@ def test_what_cannot_move_is_listed(repo, new_task, folder):
     task = new_task(repo)
     make_repo(task.path / "nested")
     put(task.path, {"lib/README.md": "edited", "new.txt": "x"})
-    assert task.review().left_out == ["nested/", "lib/"]
+    assert task.left_out() == {"nested/": "repository", "lib/": "submodule"}
     assert "Left in the task space: nested/, lib/" in task.apply()
 
 
@@ -336,9 +330,10 @@ def test_a_checkpoint_outlives_gc_and_reading_writes_nothing_to_the_repository(r
     put(task.path, {"draft.txt": "once staged", "untracked.txt": "never staged"})
     git(task.path, "add", "draft.txt")
     stored = files_of(repo / ".git")
-    number = task.checkpoint()
     task.review()
     assert files_of(repo / ".git") == stored
+    number = task.checkpoint()
+    assert files_of(repo / ".git").keys() - stored.keys() == {Path("refs", f"atelier-{task.id}")}
     git(task.path, "reset", "-q", "--hard")
     collect_garbage(repo)
     task.rewind(number)

@@ -6,8 +6,11 @@ import shutil
 import pytest
 
 from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.unsaved import UnsavedFiles, UnsavedPaths
 from rig import cli
 from rig.repos import add_hook, add_submodule, collect_garbage, commit, files_of, git, make_repo, put
+
+CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
 
 def state_of(top):
@@ -52,7 +55,7 @@ def test_every_byte_returns_also_after_gc(repo, new_task, new_branch):
     make_repo(task.path / "nested")
     git(task.path, "init", "-q", "unborn")
     before, nested = state_of(task.path), state_of(task.path / "nested")
-    put(task.path, {"node_modules/x/index.js": "x", "app/dist/out.js": "x"})
+    put(task.path, {"node_modules/x/index.js": "x", "app/dist/CACHEDIR.TAG": CACHE_TAG})
     git(repo, "config", "commit.gpgsign", "true")
     git(repo, "config", "gpg.program", "missing-gpg")
     for hook in ("pre-commit", "reference-transaction", "post-checkout"):
@@ -72,7 +75,7 @@ def test_every_byte_returns_also_after_gc(repo, new_task, new_branch):
 
     assert "app/dist/, node_modules/" in task.restore()
     assert (state_of(task.path), state_of(task.path / "nested")) == (before, nested)
-    git(repo, "fsck", "--full", "--no-reflogs")
+    git(repo, "fsck", "--full")
 
 
 def test_a_conflicted_rebase_and_a_submodules_work_return(repo, new_task, folder):
@@ -185,3 +188,29 @@ def test_the_originals_worktrees_and_archives_after_a_lost_store_are_found(repo,
     assert (repo / "feature.txt").exists()
     assert cli.report("space", "restore", removed.id)["path"] == str(removed.path)
     assert (removed.path / "work.txt").read_text() == "kept"
+
+
+def test_only_what_is_known_to_be_a_cache_is_deleted(repo, new_task):
+    commit(repo, {".gitignore": "build/\ndist/\ntarget/\nvenv/\nenv/\n"})
+    task = new_task(repo)
+    by_hand = [
+        "app/build/steps.py",
+        "dist/notes.md",
+        "target/plan.txt",
+        "venv/mine.py",
+        "app/target/CACHEDIR.TAG",
+    ]
+    put(task.path, dict.fromkeys(by_hand, "by hand"))
+    before = files_of(task.path)
+    put(task.path, {"rust/target/CACHEDIR.TAG": CACHE_TAG, "env/pyvenv.cfg": ""})
+    put(task.path, {".venv/pyvenv.cfg": "", ".venv/.gitignore": "*", ".venv/lib/x.py": ""})
+    task.remove()
+    task.restore()
+    assert files_of(task.path) == before
+
+
+def test_unsaved_text_in_the_editor_is_named(repo, new_task):
+    task = new_task(repo)
+    unsaved = UnsavedPaths(paths={task.path / "app/main.py", repo / "README.md"})
+    UnsavedFiles(task.spaces.store).put(str(task.path), unsaved)
+    assert "unsaved text in app/main.py, which" in task.remove()

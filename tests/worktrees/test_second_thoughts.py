@@ -8,6 +8,7 @@ from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.worktrees.landing.conflicts import ConflictError
 from rig import cli
+from rig.landing import has, lines, refused
 from rig.model import write
 from rig.repos import clone, commit, git, make_repo, numbered, put
 from rig.waiting import eventually
@@ -17,16 +18,8 @@ LANDINGS = pytest.mark.parametrize("land", ["apply", "merge"])
 
 @pytest.fixture
 def repo(repo):
-    commit(repo, {"lines.txt": numbered(), ".gitignore": ".env\n*.db\nbuild/\n"})
+    commit(repo, {"lines.txt": numbered(), ".gitignore": ".env\n*.db\nbuild/\nnode_modules/\n"})
     return repo
-
-
-def lines(top, **changes):
-    put(top, {"lines.txt": numbered(**changes)})
-
-
-def has(top, **changes):
-    return (top / "lines.txt").read_text() == numbered(**changes)
 
 
 @LANDINGS
@@ -49,8 +42,11 @@ def test_applied_work_that_the_user_discards_comes_again(repo, new_task, land):
     lines(task.path, line2="task", line15="task")
     task.apply()
     lines(repo, line15="tweaked", line29="user")
-    getattr(task, land)()
-    assert has(repo, line2="task", line15="tweaked", line29="user")
+    assert refused(getattr(task, land), repo, task) == ["lines.txt"]
+    lines(repo, line15="task", line29="user")
+    lines(task.path, line2="task", line15="improved")
+    assert "discarded there are back in lines.txt" in getattr(task, land)()
+    assert has(repo, line2="task", line15="improved", line29="user")
 
 
 def test_whatever_each_side_discards_nobody_loses_an_edit(repo, new_task):
@@ -192,7 +188,7 @@ def test_a_rewind_spares_what_was_ignored_then_and_what_the_base_has_gained(repo
 def test_files_that_git_skips_are_named_and_stay_skipped(repo, new_task):
     git(repo, "update-index", "--skip-worktree", "lines.txt")
     lines(repo, line29="local")
-    assert new_task(repo, carry=True).review().left_out == ["lines.txt"]
+    assert new_task(repo, carry=True).left_out() == {"lines.txt": "flagged"}
     task = new_task(repo)
     lines(task.path, line2="task")
     task.merge()
@@ -229,9 +225,10 @@ def test_push_keeps_an_upstream_and_says_what_stayed(repo, new_task, folder):
 
 
 def test_setup_runs_again_after_a_restore(dsh, chat, repo):
-    put(repo, {".dsh-atelier.yml": "setup: mkdir build && touch build/made\n"})
-    made, space = chat.enter() / "build/made", chat.state["space"]
-    cli.run("space", "setup", space, "--approve", "mkdir build && touch build/made", env=dsh.environment)
+    setup = "mkdir node_modules && touch node_modules/made"
+    put(repo, {".dsh-atelier.yml": f"setup: {setup}\n"})
+    made, space = chat.enter() / "node_modules/made", chat.state["space"]
+    cli.run("space", "setup", space, "--approve", setup, env=dsh.environment)
     dsh.route("worktrees/remove", space=space)
     dsh.route("worktrees/restore", space=space)
     assert not made.exists()

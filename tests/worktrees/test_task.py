@@ -35,7 +35,7 @@ def test_each_turn_that_changed_files_leaves_a_checkpoint(chat):
     found = checkpoints(4)
     assert [one["cause"] for one in found] == ["start", "turn", "between", "turn"]
     assert found[1]["prompt"] == first.prompt
-    shell, tool = ask("checkpoint", number=3)
+    shell, tool = ask("checkpoint", number=3)["files"]
     assert tool["path"] == "tool.txt"
     assert ask("file-diff", before=shell["before"], after=shell["after"])["lines"][1:] == [
         [1, None, "-one"],
@@ -59,9 +59,14 @@ def test_a_running_turn_stops_removal_and_a_message_restores(own_dsh, repo):
     ask, go = on_space(chat), threading.Event()
     script = chat.send(write("work.txt"), lambda: go.wait(60) and "Done.")
     eventually(lambda: len(script.requests) == 2)
-    for action in ("remove", "apply"):
+    for action, arguments in {
+        "remove": {},
+        "apply": {},
+        "push": {},
+        "name-branch": {"name": "early"},
+    }.items():
         with pytest.raises(RouteError, match="is running"):
-            ask(action)
+            ask(action, **arguments)
     assert "is running" in cli.refusal("space", "remove", chat.state["space"])
     go.set()
     chat.wait()

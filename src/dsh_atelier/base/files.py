@@ -7,6 +7,8 @@ import stat
 import sys
 from pathlib import Path
 
+from dsh_atelier.base.paths import sync_to_disk
+
 # Linux's ioctl for a reflink. Python names it only from 3.12 on.
 _FICLONE = 0x40049409
 
@@ -110,6 +112,16 @@ def non_folder_above(top: Path, name: str) -> str | None:
             return None
         parent += "/"
     return None
+
+
+def sync_tree(top: Path) -> None:
+    """Have a folder, and all that is in it, survive a loss of power."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    paths = [path for path in (top.parent, top, *top.rglob("*")) if not path.is_symlink()]
+    # A file system writes the requests that wait at the same time in one go.
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(sync_to_disk, paths))
 
 
 def copy_tree(source: Path, target: Path) -> None:

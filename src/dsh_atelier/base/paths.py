@@ -1,6 +1,7 @@
 """Where our files live inside a DSH home."""
 
 import contextlib
+import errno
 import os
 import time
 from dataclasses import dataclass
@@ -79,20 +80,40 @@ def _last_recorded() -> Home | None:
     return Home.at(chosen) if chosen else None
 
 
-def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
-    """No reader ever sees half of the file."""
+def write_atomically(path: Path, text: str, mode: int = 0o600, *, durable: bool = False) -> None:
+    """No reader ever sees half of the file. A durable one is on the disk when this returns."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         partial.touch(mode=mode)
         partial.write_text(text, encoding="utf-8", newline="")
+        if durable:
+            sync_to_disk(partial)
         _replace(partial, path)
+        if durable:
+            sync_to_disk(path.parent)
     except OSError as error:
         # A full disk names no file, and the partial one means nothing to the user.
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def sync_to_disk(path: Path) -> None:
+    """Have a file's content, or a folder's names, survive a loss of power."""
+    # Windows syncs only what it may write, which no folder is. Its file system logs names by itself.
+    if os.name == "nt" and (path.is_dir() or not os.access(path, os.W_OK)):
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        # Some network file systems cannot sync a folder.
+        if error.errno != errno.EINVAL:
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from dsh_atelier.base.text import Text
@@ -14,9 +14,15 @@ Result = TypeVar("Result")
 class Progress:
     step: Text
     percent: int | None = None
+    cancellable: bool = True
+    """False from the step on that can no longer be taken back."""
 
 
 Report = Callable[[Progress], None]
+
+
+def no_report(_: Progress) -> None:
+    """Stands in where nobody follows the work."""
 
 
 async def uninterrupted(work: Awaitable[Result]) -> Result:
@@ -27,6 +33,30 @@ async def uninterrupted(work: Awaitable[Result]) -> Result:
     except asyncio.CancelledError:
         await uninterrupted(asyncio.wait([future]))
         raise
+
+
+async def cancellable(work: Callable[[Report], Awaitable[Result]], report: Report) -> tuple[Result, bool]:
+    """Pass a cancellation on to `work`, unless it has reported a step that cannot be cancelled.
+
+    So either the work is taken back and this raises, or it is done whole. The second value then tells
+    whether a cancellation came too late.
+    """
+    may_cancel, asked = True, False
+
+    def follow(progress: Progress) -> None:
+        nonlocal may_cancel
+        may_cancel = may_cancel and progress.cancellable
+        report(replace(progress, cancellable=may_cancel))
+
+    future = asyncio.ensure_future(work(follow))
+    while not future.done():
+        try:
+            await asyncio.wait([future])
+        except asyncio.CancelledError:
+            if may_cancel and not asked:
+                future.cancel()
+            asked = True
+    return future.result(), asked
 
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import locale
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,11 @@ class Text:
 
     def __str__(self) -> str:
         return self.in_language(terminal_language())
+
+
+def joined(sentences: Iterable[Text]) -> Text:
+    first, *others = sentences
+    return sum(others, first)
 
 
 def terminal_language() -> Language:

@@ -84,31 +84,47 @@ def space(parser: argparse.ArgumentParser) -> None:
         job = add(name, "making.run_declared", f"run the repository's {name} command in a space")
         job.add_argument("--approve", metavar="TEXT", help="approve the command, if this is its exact text")
 
-    diff = add("diff", "acting.diff", "print all that changed since the base, committed or not")
+    diff = add("diff", "reading.diff", "print all that would land, committed or not")
     diff.add_argument("--stat", action="store_true", help="only the files")
-    diff.add_argument("--checkpoint", type=int, metavar="N", help="only what led to this checkpoint")
+    span = diff.add_mutually_exclusive_group()
+    span.add_argument("--checkpoint", type=int, metavar="N", help="only what led to this checkpoint")
+    span.add_argument("--into", type=_name, metavar="BRANCH", help="what would land in this branch")
+    for name, summary in (("include", "take in"), ("ignore", "add to .gitignore")):
+        choice = add(name, f"acting.{name}", f"{summary} a path that `space diff` names as left out")
+        choice.add_argument("path", metavar="PATH")
     commit = add("commit", "acting.commit_files", "commit all changes in a space")
     commit.add_argument("-m", "--message", required=True)
     commit.add_argument("--hooks", action="store_true", help="run git hooks, which the agent may have edited")
     add("branch", "acting.branch", "create a branch at a space's HEAD, and switch to it").add_argument(
         "name", type=_name, metavar="NAME"
     )
-    add("update", "acting.update", "merge the base branch into a space")
-    add("apply", "acting.apply_changes", "bring the changes into the main checkout, uncommitted")
-    add("resolve", "acting.resolve", "put the conflicts of an apply into the space, with markers")
+    add("update", "acting.update_space", "merge the base branch into a space")
+    apply = add("apply", "acting.apply_changes", "bring the changes into the main checkout, uncommitted")
+    add("resolve", "acting.resolve_conflicts", "put the conflicts of an apply into the space, with markers")
     merge = add("merge", "acting.merge_into", "merge into a branch, committing what is uncommitted first")
     merge.add_argument("--into", type=_name, metavar="BRANCH", help="default: the base branch")
     merge.add_argument("--squash", action="store_true", help="as one commit")
     merge.add_argument("-m", "--message")
-    add("push", "acting.push_branch", "push a space's branch, and print the link for a pull request")
-    add("checkpoints", "acting.checkpoints", "list the states that the files went through")
+    push = add("push", "acting.push_branch", "push a space's branch, and print the link for a pull request")
+    for command in (commit, apply, merge, push):
+        command.add_argument(
+            "--reviewed", metavar="VERSION", help="refuse unless `space diff --json` still gives this version"
+        )
+    add("checkpoints", "reading.checkpoints", "list the states that the files went through")
     add("rewind", "acting.rewind_files", "put the files back as at a checkpoint").add_argument(
         "number", type=int, metavar="N"
     )
-    add("undo", "acting.undo", "undo the last apply, merge, update, commit, resolve or rewind")
+    add("history", "reading.history", "list the actions that `space undo` knows, newest first")
+    undo = add("undo", "acting.undo_move", "undo an apply, merge, update, commit, resolve or rewind")
+    undo.add_argument(
+        "number", type=int, nargs="?", metavar="N", help="default: the newest that can be undone"
+    )
+    undo.add_argument("--force", action="store_true", help="also if it has been pushed")
     add("remove", "acting.remove", "put a space away; it can be restored")
     add("restore", "acting.restore", "bring a removed space back, and print its folder")
-    add("purge", "acting.purge", "forget a removed space for good")
+    add("purge", "acting.purge", "forget a removed space for good").add_argument(
+        "--force", action="store_true", help="also if it has the only copy of a submodule's commits"
+    )
 
 
 def temp(parser: argparse.ArgumentParser) -> None:

@@ -2,19 +2,14 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from dsh_atelier.base.store import Store, Table
+from dsh_atelier.base.store import Store
+from dsh_atelier.base.unsaved import UnsavedFiles, UnsavedPaths
 from dsh_atelier.editor.bridge import Window
-
-
-class _Paths(BaseModel):
-    paths: set[Path]
 
 
 class Unsaved:
     def __init__(self, store: Store) -> None:
-        self._by_folder = Table(store, "editor-unsaved", _Paths)
+        self._by_folder = UnsavedFiles(store)
         self._live: dict[Window, set[Path]] = {}
 
     def opened(self, window: Window) -> None:
@@ -49,6 +44,6 @@ class Unsaved:
 
     def _save(self, folder: Path, left: set[Path]) -> None:
         if paths := left | self._held_in(folder):
-            self._by_folder.put(str(folder), _Paths(paths=paths))
+            self._by_folder.put(str(folder), UnsavedPaths(paths=paths))
         else:
             self._by_folder.delete(str(folder))

@@ -13,7 +13,7 @@ from dsh_atelier.base.tasks import Progress, Report, together, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
 from dsh_atelier.worktrees.checkout import check_out
-from dsh_atelier.worktrees.landing.common import Shared, write_common
+from dsh_atelier.worktrees.landing.common import Shared, amend_common, retain_common
 from dsh_atelier.worktrees.ready.environment import free_ports
 from dsh_atelier.worktrees.ready.includes import copy_includes, find_includes
 from dsh_atelier.worktrees.repository import (
@@ -26,8 +26,9 @@ from dsh_atelier.worktrees.repository import (
     read_config,
     repository_lock,
 )
-from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.trees import compare, read_files
+from dsh_atelier.worktrees.review.bench import open_bench
+from dsh_atelier.worktrees.review.snapshot import take_snapshot
+from dsh_atelier.worktrees.review.trees import compare
 from dsh_atelier.worktrees.spaces import Space, Spaces
 from dsh_atelier.worktrees.start import Request, Start, plan_start
 from dsh_atelier.worktrees.submodules import fill_submodules
@@ -113,11 +114,11 @@ def _claim(path: Path) -> bool:
 
 
 async def _note_carried(spaces: Spaces, space: Space) -> None:
-    bench = await Bench.open(spaces, space)
-    tree = (await read_files(bench, bench.own)).tree
-    await bench.retain(tree, space.base)
-    edits = await compare(bench, space.base, tree)
-    write_common(bench, {name: Shared(edit, "user") for name, edit in edits.items()})
+    async with open_bench(spaces, space) as bench:
+        edits = await compare(bench, space.base, (await take_snapshot(bench)).tree)
+        common: dict[str, Shared | None] = {name: Shared(edit, "user") for name, edit in edits.items()}
+        await retain_common(bench, common)
+        amend_common(bench, common)
     space.carried = True
 
 

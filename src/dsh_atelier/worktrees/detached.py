@@ -1,19 +1,18 @@
 """Giving a branch to a space that has commits on a detached HEAD."""
 
-from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.git import without_hooks
 from dsh_atelier.base.names import first_free, folder_name
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.branches import check_new_branch, clashing_branch, list_branches
+from dsh_atelier.worktrees.landing.moves import WRITING
 from dsh_atelier.worktrees.repository import (
     HEADS,
     Head,
     check_at_rest,
     in_git_dir,
-    repository_lock,
     unfinished_operation,
 )
-from dsh_atelier.worktrees.spaces import Space, Spaces
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.spaces import Space
 
 
 async def suggest_branch(space: Space, head: Head) -> str | None:
@@ -31,16 +30,13 @@ async def suggest_branch(space: Space, head: Head) -> str | None:
     return first_free(name, lambda candidate: clashing_branch(candidate, local))
 
 
-async def name_branch(spaces: Spaces, space: Space, name: str) -> Text:
+async def name_branch(bench: Bench, name: str) -> Text:
     """Create the branch at the space's HEAD and switch to it. No file changes."""
-    async with repository_lock(spaces.home, space.common_dir):
-        git_dir, head = space.git_dir(), await space.head()
-        if not git_dir:
-            raise AtelierError(f"git no longer knows {space.path}.", f"git 已不再识别 {space.path}。")
-        check_at_rest(space.path, git_dir)
-        await check_new_branch(space.common_dir, name, (await list_branches(space.common_dir)).local)
-        with without_hooks():
-            await in_git_dir(space.common_dir, "branch", "--no-track", "--", name, head.commit)
-            await in_git_dir(git_dir, "symbolic-ref", "HEAD", HEADS + name)
-    await spaces.note_head(space)
+    space, own = bench.space, bench.own
+    check_at_rest(own.top, own.git_dir)
+    await check_new_branch(space.common_dir, name, (await list_branches(space.common_dir)).local)
+    head = await space.head()
+    bench.report(WRITING)
+    await bench.git("branch", "--no-track", "--", name, head.commit, public=True)
+    await bench.git("symbolic-ref", "HEAD", HEADS + name, at=own, public=True)
     return Text(f"Now on the branch {name}.", f"已切换到分支 {name}。")

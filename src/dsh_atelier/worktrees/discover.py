@@ -18,6 +18,12 @@ async def discover(spaces: Spaces) -> None:
     # In this order: a space is recorded before it has a `.git`.
     on_disk = [pointer.parent for pointer in root.glob("[!.]*/[!.]*/.git") if pointer.is_file()]
     archives = list(root.glob(".removed/*/files"))
+    for backup in spaces.home.state.glob("spaces/*/space.json"):
+        if spaces.get(backup.parent.name) is None:
+            # Read inside, so that a space that is purged meanwhile does not return.
+            with spaces.store.transaction():
+                if space := spaces.read_backup(backup.parent.name):
+                    _record(spaces, space)
     recorded = spaces.all()
     known = {space.path for space in recorded.values()}
     found = [
@@ -28,8 +34,14 @@ async def discover(spaces: Spaces) -> None:
             found.append(Space.model_validate_json((archive / "space.json").read_bytes()))
     for space in found:
         with spaces.store.transaction():
-            if all(space.path != other.path for other in spaces.all().values()):
-                spaces.put(space.id, space.model_copy(update={"port": free_ports(spaces)}))
+            _record(spaces, space)
+
+
+def _record(spaces: Spaces, space: Space) -> None:
+    others = spaces.all().values()
+    if all(space.path != other.path for other in others):
+        has_ports = space.port and all(space.port != other.port for other in others)
+        spaces.put(space.id, space if has_ports else space.model_copy(update={"port": free_ports(spaces)}))
 
 
 async def _examine(path: Path) -> Space | None:

@@ -11,9 +11,10 @@ from dsh_atelier.base.errors import AtelierError, explain
 from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.bindings import Bindings
-from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.standing import Landed, base_tip, find_base, find_landed
-from dsh_atelier.worktrees.review.trees import compare, read_files
+from dsh_atelier.worktrees.review.bench import open_bench
+from dsh_atelier.worktrees.review.proposal import read_proposal
+from dsh_atelier.worktrees.review.standing import Landed, find_landed
+from dsh_atelier.worktrees.review.trees import count_changes
 from dsh_atelier.worktrees.spaces import Space, Spaces
 
 Whereabouts = Literal["present", "removed", "missing"]
@@ -81,17 +82,15 @@ async def _read_details(spaces: Spaces, space: Space) -> Details:
     if whereabouts(spaces, space) != "present":
         return Details(space.last_head.branch)
     try:
-        bench = await Bench.open(spaces, space)
-        head, tip, current = await together(
-            spaces.note_head(space), base_tip(bench), read_files(bench, bench.own)
-        )
-        base = await find_base(bench, head.commit, tip)
-        changed = await compare(bench, base, current.tree)
-        uncommitted = changed if base == head.commit else await compare(bench, head.commit, current.tree)
-        landed = "open" if current.left_out else await find_landed(bench, head.commit, base, current.tree)
+        async with open_bench(spaces, space) as bench:
+            proposal, _ = await together(read_proposal(bench), spaces.note_head(space))
+            head, base, tree = proposal.head, proposal.base, proposal.tree
+            changed = await count_changes(bench, base, tree)
+            uncommitted = changed if base == head.commit else await count_changes(bench, head.commit, tree)
+            landed = await find_landed(bench, head.commit, base, tree)
     except (AtelierError, OSError) as error:
         return Details(space.last_head.branch, problem=explain(error))
-    return Details(head.branch, len(changed), len(uncommitted), landed)
+    return Details(head.branch, changed, uncommitted, "open" if proposal.left_behind else landed)
 
 
 def measure(spaces: Spaces, space: Space) -> int:

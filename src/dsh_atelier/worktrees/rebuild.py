@@ -9,7 +9,7 @@ from dsh_atelier.base.tasks import Progress, Report, uninterrupted
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.landing.rewind import rewind
 from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit, in_git_dir
-from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.bench import Bench, open_bench
 from dsh_atelier.worktrees.review.checkpoints import list_checkpoints
 from dsh_atelier.worktrees.spaces import Space, Spaces, point_at_git_dir, point_at_worktree
 from dsh_atelier.worktrees.submodules import defuse_submodules, fill_submodules
@@ -21,16 +21,16 @@ def is_intact(space: Space) -> bool:
 
 async def rebuild(spaces: Spaces, space: Space, report: Report) -> list[Text]:
     """Returns what to tell the user and the model. Files that are still there are kept. Hold both locks."""
-    bench = await Bench.open(spaces, space)
     if elsewhere := space.moved_to():
         raise AtelierError(
             f"The task space was moved to {elsewhere}. "
             f"Move it back to {space.path} with `git worktree move`.",
             f"任务空间已被移动到 {elsewhere}。请用 `git worktree move` 将其移回 {space.path}。",
         )
-    report(Progress(Text("Rebuilding the task space", "正在重建任务空间")))
-    with without_hooks():
-        return await uninterrupted(_rebuild(bench, report))
+    async with open_bench(spaces, space) as bench:
+        report(Progress(Text("Rebuilding the task space", "正在重建任务空间"), cancellable=False))
+        with without_hooks():
+            return await uninterrupted(_rebuild(bench, report))
 
 
 async def _rebuild(bench: Bench, report: Report) -> list[Text]:

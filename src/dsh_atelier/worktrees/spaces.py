@@ -10,6 +10,7 @@ from pydantic import BaseModel, StringConstraints
 
 from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.git import GitError
+from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.store import Store, Table
 from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head
 
@@ -52,6 +53,8 @@ class Space(BaseModel):
     began_on_base: bool = False
     """Whether `base` was the tip of `base_ref`, and not of a branch that is only compared with it."""
     carried: bool = False
+    wanted: list[str] = []
+    """Paths that a review had left out, and that the user has included."""
     needs_setup: bool = False
     """Brought back, and so without its dependency folders."""
 
@@ -117,9 +120,31 @@ class Spaces(Table[Space]):
 
     def named(self, space_id: str) -> Space:
         space = self.get(space_id)
+        if space is None and space_id.isalnum() and (space := self.read_backup(space_id)):
+            self.put(space.id, space)
         if space is None or not space.complete:
             raise NotFoundError(f"There is no task space {space_id}.", f"任务空间 {space_id} 不存在。")
         return space
+
+    def put(self, key: str, record: Space) -> None:
+        super().put(key, record)
+        if record.complete:
+            self.state_folder(record).mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_atomically(self.backup_file(key), record.model_dump_json())
+
+    def delete(self, key: str) -> None:
+        self.backup_file(key).unlink(missing_ok=True)
+        super().delete(key)
+
+    def backup_file(self, space_id: str) -> Path:
+        """A copy of the record, by which a space keeps its id and its history if the store is lost."""
+        return self.home.state / "spaces" / space_id / "space.json"
+
+    def read_backup(self, space_id: str) -> Space | None:
+        try:
+            return Space.model_validate_json(self.backup_file(space_id).read_bytes())
+        except (OSError, ValueError):
+            return None
 
     def amend(self, space: Space, **fields: object) -> None:
         with self.store.transaction():
@@ -146,10 +171,21 @@ class Spaces(Table[Space]):
         return (self.state_folder(space) / OPEN_MOVE).exists()
 
     def unsettled(self) -> list[Space]:
+        """Those that a killed process left half done, and those that format 1 stored."""
         return [
-            s
-            for s in self.all().values()
-            if not s.complete or self.has_open_archive(s) or self.has_open_move(s)
+            space
+            for space in self.all().values()
+            if not (space.complete and self.backup_file(space.id).exists())
+            or self.has_open_archive(space)
+            or self.has_open_move(space)
+        ]
+
+    def lost(self) -> list[Space]:
+        """Those whose repository is gone from its place, or does not know them."""
+        return [
+            space
+            for space in self.finished()
+            if not (space.git_dir() or (space.common_dir.is_dir() and self.is_removed(space)))
         ]
 
     def lock_file(self, space: Space) -> Path:

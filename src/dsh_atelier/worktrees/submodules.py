@@ -1,15 +1,17 @@
-"""Filling a new worktree's submodules from the source checkout, without the network."""
+"""A space's submodules: filled from the source checkout without the network, and read safely."""
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
-from dsh_atelier.base.git import GitError, git, try_git
+from dsh_atelier.base.git import GitError, Outcome, git, try_git, without_hooks
 from dsh_atelier.base.tasks import Progress, Report
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.carry import carry, read_work
+from dsh_atelier.worktrees.spaces import point_at_git_dir
 
 _HARMLESS_KEY = re.compile(
     r"core\.(repositoryformatversion|filemode|bare|symlinks|ignorecase)|extensions\.(objectformat|refstorage)"
@@ -38,16 +40,52 @@ async def fill_submodules(source: Path, target: Path, report: Report, *, carryin
     return notes
 
 
+async def git_dir_of(top: Path) -> Path | None:
+    """The repository of a submodule that is checked out in this folder."""
+    if not os.path.lexists(top / ".git"):
+        return None
+    found = await try_git(Path(top.anchor), "rev-parse", "--resolve-git-dir", top / ".git")
+    return (top / found.text).resolve() if found.ok else None
+
+
+async def read_submodule(git_dir: Path, *arguments: str, stdin: bytes | None = None) -> Outcome:
+    """Ask a question of a repository whose config the agent can write, so that no program in it runs."""
+    with without_hooks():
+        place, offline = ("--git-dir=.", "--work-tree=."), {"GIT_ALLOW_PROTOCOL": "none"}
+        return await try_git(git_dir, *place, *arguments, stdin=stdin, variables=offline)
+
+
+async def has_staged_changes(git_dir: Path) -> bool:
+    return bool((await read_submodule(git_dir, "diff-index", "--cached", "--name-only", "HEAD", "--")).output)
+
+
+def module_dirs(git_dir: Path) -> Iterator[Path]:
+    """The repositories of a checkout's submodules, nested ones too."""
+    for folder, subfolders, names in os.walk(git_dir / "modules"):
+        if "HEAD" in names:
+            subfolders[:] = [name for name in subfolders if name == "modules"]
+            yield Path(folder)
+
+
+async def reconnect_submodules(top: Path, git_dir: Path) -> None:
+    """Mend the paths between submodules and their repositories after either has moved."""
+    for name, path in await _named_in_gitmodules(top):
+        inner, module = top / path, git_dir / "modules" / name
+        is_inside = inner.resolve().is_relative_to(top) and module.resolve().is_relative_to(git_dir)
+        if is_inside and (inner / ".git").is_file() and (module / "HEAD").exists():
+            if await git_dir_of(inner) != module:
+                point_at_git_dir(inner, module)
+                await git(git_dir, "config", "--file", module / "config", "core.worktree", inner)
+            await reconnect_submodules(inner, module)
+
+
 async def defuse_submodules(git_dir: Path) -> None:
     """The agent can write the config of a space's submodules. Drop all that could name a program."""
-    for folder, subfolders, names in os.walk(git_dir / "modules"):
-        if "HEAD" not in names:
-            continue
-        subfolders[:] = [name for name in subfolders if name == "modules"]
-        config = Path(folder, "config")
+    for folder in module_dirs(git_dir):
+        config = folder / "config"
         listing = await try_git(git_dir, "config", "-z", "--no-includes", "--file", config, "--list")
         for name in ("config", "config.worktree", "commondir"):
-            files.remove(Path(folder, name))
+            files.remove(folder / name)
         for key, _, value in (entry.partition("\n") for entry in listing.text.split("\0")):
             if _HARMLESS_KEY.fullmatch(key):
                 await git(git_dir, "config", "--file", config, "--add", "--", key, value)
@@ -59,15 +97,17 @@ async def _declared(top: Path) -> list[tuple[str, str]]:
         return []
     index = (await git(top, "ls-files", "--stage", "-z")).split("\0")
     linked = {entry.partition("\t")[2] for entry in index if entry.startswith("160000 ")}
-    listing = await try_git(
-        top, "config", "-z", "-f", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"
-    )
-    entries = (entry.partition("\n") for entry in listing.text.split("\0"))
-    return [
-        (key.removeprefix("submodule.").removesuffix(".path"), path)
-        for key, _, path in entries
-        if path in linked
-    ]
+    return [(name, path) for name, path in await _named_in_gitmodules(top) if path in linked]
+
+
+async def _named_in_gitmodules(top: Path) -> list[tuple[str, str]]:
+    if not (top / ".gitmodules").is_file():
+        return []
+    # From outside, since git would fail on a `.git` file that leads nowhere.
+    question = ("--no-includes", "--file", top / ".gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    listing = await try_git(Path(top.anchor), "config", "-z", *question)
+    entries = (entry.partition("\n") for entry in listing.fields)
+    return [(key.removeprefix("submodule.").removesuffix(".path"), path) for key, _, path in entries]
 
 
 async def _clone(name: str, path: str, source: Path, target: Path) -> None:

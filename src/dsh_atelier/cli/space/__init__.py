@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import logging
 import signal
+from pathlib import Path
 from pkgutil import resolve_name
 
 from dsh_atelier.base.paths import Home
@@ -24,6 +25,10 @@ async def _run(spaces: Spaces, arguments: argparse.Namespace) -> object:
     assert task
     # Asked to end, we roll back as for Ctrl-C.
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+    if spaces.lost():
+        from dsh_atelier.worktrees.relocate import follow_repository
+
+        await follow_repository(spaces, Path(getattr(arguments, "repo", None) or ".").absolute())
     if spaces.unsettled():
         from dsh_atelier.worktrees.lifecycle import recover
 

@@ -1,115 +1,71 @@
-"""The commands that review, land and put away one space."""
+"""The commands that land and put away one space."""
 
-import sys
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
 
-from dsh_atelier.base.text import Text
 from dsh_atelier.cli.progress import progress_bar
 from dsh_atelier.cli.space.making import set_up
 from dsh_atelier.cli.space.output import print_json, print_notes, print_summary
-from dsh_atelier.cli.table import print_table, printable
 from dsh_atelier.worktrees import lifecycle
 from dsh_atelier.worktrees.detached import name_branch
-from dsh_atelier.worktrees.landing import apply, commit, merge, push, rewind
-from dsh_atelier.worktrees.landing.conflicts import listed
-from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.changes import list_changes, read_review
-from dsh_atelier.worktrees.review.checkpoints import find_checkpoint, list_checkpoints
+from dsh_atelier.worktrees.landing import apply, commit, left_out, merge, resolve, rewind, undo, update
+from dsh_atelier.worktrees.review.records import damage_in
 from dsh_atelier.worktrees.spaces import Spaces, SpaceSummary
 
 
-async def diff(spaces: Spaces, arguments: Namespace) -> None:
-    bench = await Bench.open(spaces, spaces.named(arguments.id))
-    report: object
-    if arguments.checkpoint is None:
-        report = review = await read_review(bench)
-        old, new, files = review.base, review.tree, review.files
-        if review.left_out:
-            names = listed(review.left_out)
-            print_notes([Text(f"Not shown: {names.en}.", f"未显示：{names.zh}。")])
-    else:
-        checkpoint = find_checkpoint(bench, arguments.checkpoint)
-        old, new = checkpoint.before, checkpoint.tree
-        files = await list_changes(bench, old, new)
-        report = {"files": files}
-    if arguments.json:
-        print_json(report)
-    elif arguments.stat:
-        print_table(
-            [file.status, "" if file.added is None else f"+{file.added} -{file.removed}", file.path]
-            for file in files
-        )
-    else:
-        patch = (
-            await bench.git("-c", "core.quotePath=false", "diff-tree", "-p", "-M", "--binary", old, new, "--")
-        ).output
-        if sys.stdout.isatty():
-            print(
-                *(printable(line.expandtabs()) for line in patch.decode(errors="replace").splitlines()),
-                sep="\n",
-            )
-        else:
-            sys.stdout.buffer.write(patch)
-
-
-async def checkpoints(spaces: Spaces, arguments: Namespace) -> None:
-    found = list_checkpoints(await Bench.open(spaces, spaces.named(arguments.id)))
-    if arguments.json:
-        print_json(found)
-    else:
-        print_table(
-            [str(one.number), f"{one.at.astimezone():%F %R}", one.cause, str(one.files), one.prompt]
-            for one in found
-        )
-
-
-async def _act(spaces: Spaces, arguments: Namespace, action: Callable[[Bench], Awaitable[Text]]) -> None:
-    async with lifecycle.changing(spaces, arguments.id) as bench:
-        print_summary(arguments, await action(bench))
+async def _act(spaces: Spaces, arguments: Namespace, action: lifecycle.Action) -> None:
+    print_summary(arguments, await lifecycle.act(spaces, arguments.id, action))
+    print_notes(damage_in(spaces.state_folder(spaces.named(arguments.id))))
 
 
 async def commit_files(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(
-        spaces, arguments, lambda bench: commit.commit(bench, arguments.message, hooks=arguments.hooks)
-    )
+    message, hooks, reviewed = arguments.message, arguments.hooks, arguments.reviewed
+    await _act(spaces, arguments, lambda bench: commit.commit(bench, message, hooks=hooks, reviewed=reviewed))
 
 
 async def merge_into(spaces: Spaces, arguments: Namespace) -> None:
+    into, message, squash, reviewed = arguments.into, arguments.message, arguments.squash, arguments.reviewed
     await _act(
         spaces,
         arguments,
-        lambda bench: merge.merge(spaces, bench, arguments.into, arguments.message, squash=arguments.squash),
+        lambda bench: merge.merge(spaces, bench, into, message, squash=squash, reviewed=reviewed),
     )
 
 
-async def update(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(spaces, arguments, merge.update)
+async def update_space(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, update.update)
 
 
 async def apply_changes(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(spaces, arguments, apply.apply)
+    await _act(spaces, arguments, lambda bench: apply.apply(bench, arguments.reviewed))
 
 
-async def resolve(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(spaces, arguments, apply.bring_conflicts)
+async def resolve_conflicts(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, resolve.bring_conflicts)
 
 
 async def rewind_files(spaces: Spaces, arguments: Namespace) -> None:
     await _act(spaces, arguments, lambda bench: rewind.rewind(bench, arguments.number))
 
 
-async def undo(spaces: Spaces, arguments: Namespace) -> None:
-    await _act(spaces, arguments, commit.undo)
+async def undo_move(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, lambda bench: undo.undo(bench, arguments.number, force=arguments.force))
 
 
 async def branch(spaces: Spaces, arguments: Namespace) -> None:
-    print_summary(arguments, await name_branch(spaces, spaces.named(arguments.id), arguments.name))
+    await _act(spaces, arguments, lambda bench: name_branch(bench, arguments.name))
+
+
+async def include(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, lambda bench: left_out.include(spaces, bench, arguments.path))
+
+
+async def ignore(spaces: Spaces, arguments: Namespace) -> None:
+    await _act(spaces, arguments, lambda bench: left_out.ignore(bench, arguments.path))
 
 
 async def push_branch(spaces: Spaces, arguments: Namespace) -> None:
     with progress_bar() as report:
-        pushed = await push.push(await Bench.open(spaces, spaces.named(arguments.id)), report)
+        pushed = await lifecycle.push_space(spaces, arguments.id, report, arguments.reviewed)
     print_summary(arguments, pushed.summary, link=pushed.link)
 
 
@@ -120,15 +76,20 @@ async def remove(spaces: Spaces, arguments: Namespace) -> None:
 
 
 async def restore(spaces: Spaces, arguments: Namespace) -> None:
-    space = spaces.named(arguments.id)
     with progress_bar() as report:
-        notes = await lifecycle.bring_back(spaces, space, report)
-    print_notes(notes or [lifecycle.ALREADY_THERE])
-    if notes:
+        summary = await lifecycle.restore_space(spaces, arguments.id, report)
+    print_notes([summary])
+    space = spaces.named(arguments.id)
+    if summary != lifecycle.ALREADY_THERE:
         spaces.amend(space, needs_setup=False)
         print_notes(await set_up(spaces, space))
-    print_json(SpaceSummary.of(space, (await space.head()).branch)) if arguments.json else print(space.cwd)
+    if arguments.json:
+        print_json(SpaceSummary.of(space, (await space.head()).branch))
+    else:
+        print(space.cwd)
 
 
 async def purge(spaces: Spaces, arguments: Namespace) -> None:
-    print_summary(arguments, await lifecycle.purge_space(spaces, arguments.id))
+    with progress_bar() as report:
+        summary = await lifecycle.purge_space(spaces, arguments.id, report, force=arguments.force)
+    print_summary(arguments, summary)

@@ -10,11 +10,11 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.cli.progress import progress_bar
 from dsh_atelier.cli.space.output import print_json, print_notes
 from dsh_atelier.worktrees.create import create_space
-from dsh_atelier.worktrees.landing.conflicts import listed
 from dsh_atelier.worktrees.ready.commands import command_to_run, declared_commands
 from dsh_atelier.worktrees.ready.jobs import run_command
 from dsh_atelier.worktrees.ready.warming import warm
 from dsh_atelier.worktrees.repository import find_repository
+from dsh_atelier.worktrees.review.names import listed
 from dsh_atelier.worktrees.spaces import Space, Spaces, SpaceSummary
 from dsh_atelier.worktrees.start import Request, plan_start
 

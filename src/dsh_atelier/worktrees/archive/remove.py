@@ -3,7 +3,7 @@
 git/           a copy of the worktree's folder in the repository: index, logs, submodules
 files/         the space itself; while this exists the space counts as removed
 space.json     its record
-dropped.json   dependency and build folders to delete
+dropped.json   dependencies and caches to delete
 thinned.json   files that git holds
 done           present once nothing is left to do
 """
@@ -19,17 +19,20 @@ from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import GitError
 from dsh_atelier.base.locks import lock_if_free
-from dsh_atelier.base.paths import write_atomically
+from dsh_atelier.base.paths import sync_to_disk, write_atomically
 from dsh_atelier.base.tasks import Progress, Report, uninterrupted
-from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.archive.keeper import keep_objects, keeper_ref
+from dsh_atelier.base.text import Text, joined
+from dsh_atelier.base.unsaved import UnsavedFiles
+from dsh_atelier.worktrees.archive.objects import keep_objects
 from dsh_atelier.worktrees.archive.thinning import thin
 from dsh_atelier.worktrees.landing import swap
-from dsh_atelier.worktrees.landing.conflicts import listed
-from dsh_atelier.worktrees.ready.generated import is_generated
+from dsh_atelier.worktrees.landing.history import tidy
+from dsh_atelier.worktrees.ready.generated import disposable
 from dsh_atelier.worktrees.ready.jobs import job_lock_file
 from dsh_atelier.worktrees.repository import list_worktrees
-from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.bench import Bench, open_bench
+from dsh_atelier.worktrees.review.checkout_files import read_status
+from dsh_atelier.worktrees.review.names import naming
 from dsh_atelier.worktrees.spaces import Space, Spaces
 
 
@@ -40,20 +43,11 @@ class Ignored:
 
 
 async def sort_ignored(bench: Bench) -> Ignored:
-    options = (
-        "--porcelain",
-        "-z",
-        "--no-renames",
-        "--ignored=matching",
-        "--untracked-files=all",
-        "--ignore-submodules=all",
-    )
-    lines = (await bench.git("status", *options, at=bench.own)).fields
-    names = [line[3:] for line in lines if line.startswith("!! ")]
+    top = bench.space.path
+    with bench.scratch_index(bench.own) as index:
+        names = (await read_status(bench, bench.own, index, "--ignored=matching")).ignored
     dropped = await asyncio.to_thread(
-        lambda: {
-            name for name in names if is_generated(name) and not _holds_a_repository(bench.space.path / name)
-        }
+        lambda: {name for name in disposable(top, names) if not _holds_a_repository(top / name)}
     )
     return Ignored([name for name in names if name not in dropped], sorted(dropped))
 
@@ -65,7 +59,7 @@ def _holds_a_repository(folder: Path) -> bool:
 
 async def remove(spaces: Spaces, space: Space, report: Report) -> Text:
     """Hold both locks."""
-    archive = spaces.archive_folder(space)
+    archive, unsaved = spaces.archive_folder(space), UnsavedFiles(spaces.store).inside(space.path)
     with contextlib.ExitStack() as stack:
         for name in ("setup", "run"):
             if not stack.enter_context(lock_if_free(job_lock_file(spaces, space, name))):
@@ -73,31 +67,38 @@ async def remove(spaces: Spaces, space: Space, report: Report) -> Text:
         report(Progress(Text("Taking a snapshot", "正在创建快照")))
         try:
             archive.mkdir(mode=0o700, parents=True)
-            ignored = (
-                await _snapshot(spaces, space, archive) if space.common_dir.is_dir() else Ignored([], [])
-            )
+            ignored = Ignored([], [])
+            if space.common_dir.is_dir():
+                async with open_bench(spaces, space) as bench:
+                    ignored = await _snapshot(spaces, bench, archive)
             write_atomically(archive / "space.json", spaces.named(space.id).model_dump_json())
             write_atomically(archive / "dropped.json", json.dumps(ignored.dropped))
+            await uninterrupted(asyncio.to_thread(files.sync_tree, archive))
+            report(Progress(Text("Putting the files away", "正在收起文件"), cancellable=False))
             space.path.mkdir(parents=True, exist_ok=True)
             space.path.rename(archive / "files")
+            sync_to_disk(archive)
         finally:
             await uninterrupted(settle_archive(spaces, space, report))
-    summary = Text(
-        f"Removed {space.path.name}. It can be restored.", f"已移除 {space.path.name}，之后仍可恢复。"
+    return joined(
+        [
+            Text(
+                f"Removed {space.path.name}. It can be restored.", f"已移除 {space.path.name}，之后仍可恢复。"
+            ),
+            *naming(ignored.kept, "Ignored files kept: {}.", "已保留被忽略的文件：{}。"),
+            *naming(ignored.dropped, "Deleted: {}.", "已删除：{}。"),
+            *naming(
+                unsaved,
+                "The editor has unsaved text in {}, which is not in the snapshot. "
+                "Restore the space to save it.",
+                "编辑器中的 {} 还有未保存的内容，不在快照之中。请恢复任务空间后再保存。",
+            ),
+        ]
     )
-    if ignored.kept:
-        summary += Text(
-            f"Ignored files kept: {listed(ignored.kept).en}.",
-            f"已保留被忽略的文件：{listed(ignored.kept).zh}。",
-        )
-    if ignored.dropped:
-        summary += Text(f"Deleted: {listed(ignored.dropped).en}.", f"已删除：{listed(ignored.dropped).zh}。")
-    return summary
 
 
-async def _snapshot(spaces: Spaces, space: Space, archive: Path) -> Ignored:
-    bench = await Bench.open(spaces, space)
-    git_dir = bench.own.git_dir
+async def _snapshot(spaces: Spaces, bench: Bench, archive: Path) -> Ignored:
+    space, git_dir = bench.space, bench.own.git_dir
     if (git_dir / "locked").exists():
         raise AtelierError(
             f"{space.path} is locked. Unlock it with `git worktree unlock` first.",
@@ -140,13 +141,22 @@ async def settle_archive(spaces: Spaces, space: Space, report: Report) -> None:
         return
     if (archive / "git").is_dir() and space.common_dir.is_dir():
         await asyncio.to_thread(_unregister, space)
-        report(Progress(Text("Deleting dependency and build folders", "正在删除依赖和构建文件夹")))
+        report(Progress(Text("Deleting dependencies and caches", "正在删除依赖和缓存")))
         # Whatever goes wrong from here on only leaves the archive larger.
         with contextlib.suppress(OSError, GitError):
-            for name in json.loads((archive / "dropped.json").read_bytes()):
+            for name in dropped_from(archive):
                 await asyncio.to_thread(files.remove, archive / "files" / name)
-            await thin(await Bench.open(spaces, space), archive, report)
+            async with open_bench(spaces, space, report) as bench:
+                await thin(bench, archive)
+                await tidy(bench, dropped_some=True)
     (archive / "done").touch()
+
+
+def dropped_from(archive: Path) -> list[str]:
+    try:
+        return list(json.loads((archive / "dropped.json").read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return []
 
 
 def _unregister(space: Space) -> None:
@@ -160,17 +170,3 @@ def _unregister(space: Space) -> None:
     for parent in (space.common_dir / "worktrees", space.path.parent):
         with contextlib.suppress(OSError):
             parent.rmdir()
-
-
-async def purge(spaces: Spaces, space: Space) -> Text:
-    """Its branch stays. Hold both locks."""
-    if not spaces.is_removed(space):
-        raise AtelierError("Only a removed task space can be purged.", "只能清除已移除的任务空间。")
-    archive = spaces.archive_folder(space)
-    (archive / "files").rename(archive / "purged")
-    spaces.delete(space.id)
-    if space.common_dir.is_dir():
-        await (await Bench.open(spaces, space)).git("update-ref", "-d", keeper_ref(space), public=True)
-    for folder in (archive, spaces.state_folder(space)):
-        await uninterrupted(asyncio.to_thread(files.remove, folder))
-    return Text(f"Purged {space.path.name} for good.", f"已彻底清除 {space.path.name}。")

@@ -1,50 +1,48 @@
 """Bringing a removed space back from its archive."""
 
 import asyncio
-import json
 import os
 from pathlib import Path
 
 from dsh_atelier.base import files
 from dsh_atelier.base.names import first_free
-from dsh_atelier.base.tasks import Report, uninterrupted
-from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.archive.remove import settle_archive
+from dsh_atelier.base.tasks import Progress, Report, uninterrupted
+from dsh_atelier.base.text import Text, joined
+from dsh_atelier.worktrees.archive.remove import dropped_from, settle_archive
 from dsh_atelier.worktrees.archive.thinning import fill
-from dsh_atelier.worktrees.landing.conflicts import listed
 from dsh_atelier.worktrees.repository import HEADS, branches_in_use, find_commit
-from dsh_atelier.worktrees.review.bench import Bench, Checkout
+from dsh_atelier.worktrees.review.bench import Bench, Checkout, open_bench
+from dsh_atelier.worktrees.review.names import naming
 from dsh_atelier.worktrees.spaces import Space, Spaces, point_at_git_dir, point_at_worktree
+from dsh_atelier.worktrees.submodules import reconnect_submodules
 
 
 async def restore(spaces: Spaces, space: Space, report: Report) -> list[Text]:
     """Returns what to tell the user and the model. Hold both locks."""
-    bench, archive = await Bench.open(spaces, space), spaces.archive_folder(space)
-    notes = [
-        Text(
-            f"The task space {space.path} had been removed and is restored.",
-            f"任务空间 {space.path} 曾被移除，现已恢复。",
-        )
-    ]
-    if dropped := json.loads((archive / "dropped.json").read_bytes()):
-        notes[0] += Text(
-            f"These need making again: {listed(dropped).en}.", f"以下内容需要重新生成：{listed(dropped).zh}。"
-        )
-    (archive / "done").unlink(missing_ok=True)
-    try:
-        await fill(bench, archive, report)
-        if (archive / "git").is_dir():
-            taken = await branches_in_use(space.common_dir)
-            git_dir = await uninterrupted(asyncio.to_thread(_register, space, archive))
-            notes += await _reattach(bench, Checkout(archive / "files", git_dir), taken)
-        notes += _clear_the_way(space.path)
-        (archive / "files").rename(space.path)
-    finally:
-        await uninterrupted(settle_archive(spaces, space, report))
-    if space.git_dir():
-        await bench.run(
-            "update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh", at=bench.own, public=True
-        )
+    archive = spaces.archive_folder(space)
+    restored = Text(
+        f"The task space {space.path} had been removed and is restored.",
+        f"任务空间 {space.path} 曾被移除，现已恢复。",
+    )
+    lacking = naming(dropped_from(archive), "These need making again: {}.", "以下内容需要重新生成：{}。")
+    notes = [joined([restored, *lacking])]
+    async with open_bench(spaces, space, report) as bench:
+        (archive / "done").unlink(missing_ok=True)
+        try:
+            notes += await fill(bench, archive)
+            report(Progress(Text("Putting the files back", "正在放回文件"), cancellable=False))
+            if (archive / "git").is_dir():
+                taken = await branches_in_use(space.common_dir)
+                git_dir = await uninterrupted(asyncio.to_thread(_register, space, archive))
+                notes += await _reattach(bench, Checkout(archive / "files", git_dir), taken)
+            notes += _clear_the_way(space.path)
+            (archive / "files").rename(space.path)
+        finally:
+            await uninterrupted(settle_archive(spaces, space, report))
+        if space.git_dir():
+            await reconnect_submodules(space.path, bench.own.git_dir)
+            refresh = ("update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh")
+            await bench.run(*refresh, at=bench.own, public=True)
     await spaces.note_head(space)
     return notes
 

@@ -1,33 +1,23 @@
-"""Committing a space's files, and undoing."""
+"""Committing a space's files."""
 
-from dataclasses import dataclass
+import asyncio
 
 from dsh_atelier.base.errors import AtelierError, BadInputError
 from dsh_atelier.base.git import git
-from dsh_atelier.base.tasks import together
-from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.landing.apply import check_no_markers, with_omissions
-from dsh_atelier.worktrees.landing.moves import Move, make_move, note_done, undo_last
-from dsh_atelier.worktrees.repository import HEADS, Head, check_at_rest, is_true
+from dsh_atelier.base.tasks import Progress, uninterrupted
+from dsh_atelier.base.text import Text, joined
+from dsh_atelier.worktrees.landing.checks import check_no_markers, left_behind, read_finished_proposal
+from dsh_atelier.worktrees.landing.index import index_lock, replace_index, stage
+from dsh_atelier.worktrees.landing.journal import Move
+from dsh_atelier.worktrees.landing.moves import WRITING, make_moves, note_done, open_move
+from dsh_atelier.worktrees.repository import HEADS, Head, is_true
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.trees import Files, compare, read_files, read_index
+from dsh_atelier.worktrees.review.names import naming
+from dsh_atelier.worktrees.review.proposal import Proposal
+from dsh_atelier.worktrees.review.trees import compare, read_index
 
-
-@dataclass(frozen=True)
-class Pending:
-    """A space's files beside its HEAD."""
-
-    head: Head
-    files: Files
-    is_clean: bool
-
-    @classmethod
-    async def read(cls, bench: Bench) -> "Pending":
-        own = bench.own
-        check_at_rest(own.top, own.git_dir)
-        await check_no_markers(bench)
-        head, files = await together(bench.space.head(), read_files(bench, own))
-        return cls(head, files, not await compare(bench, head.commit, files.tree))
+_RUNNING_HOOKS = Progress(Text("Running git hooks", "正在运行 git 钩子"))
+_SIGNING = Progress(Text("Signing the commit", "正在为提交签名"))
 
 
 def ref_of(head: Head) -> str:
@@ -35,61 +25,65 @@ def ref_of(head: Head) -> str:
 
 
 async def write_commit(bench: Bench, tree: str, parents: list[str], message: str) -> str:
-    """By the user, and signed if theirs are. No ref holds it yet."""
-    if not message.strip():
-        raise BadInputError("A commit needs a message.", "提交需要说明。")
+    """By the user, and signed if theirs are, which can wait for a prompt. No ref holds it yet."""
     signing = ["-S"] if is_true(bench.config.get("commit.gpgsign")) else []
+    if signing:
+        bench.report(_SIGNING)
     links = [word for parent in parents for word in ("-p", parent)]
     return (
         await bench.git("commit-tree", *signing, *links, tree, stdin=f"{message.strip()}\n".encode())
     ).text
 
 
-async def record_commit(bench: Bench, pending: Pending, commit: str) -> None:
-    own, head = bench.own, pending.head
-    index = await read_index(bench, own)
-    await bench.retain(index, head.commit)
+async def plan_commit(bench: Bench, proposal: Proposal, commit: str) -> Move:
+    """The move that makes this commit of the space's files its HEAD."""
+    own, head = bench.own, proposal.head
     await bench.publish(commit, head.commit)
-    move = Move(
-        "commit",
-        str(own.top),
-        str(own.git_dir),
-        index=(index, pending.files.tree),
-        ref=(ref_of(head), head.commit, commit),
-    )
-    await make_move(bench, move)
+    index = (await read_index(bench, own), proposal.tree)
+    return Move.of("commit", own, index=index, ref=(ref_of(head), head.commit, commit))
 
 
-async def commit(bench: Bench, message: str, *, hooks: bool) -> Text:
+async def commit(bench: Bench, message: str, *, hooks: bool, reviewed: str | None = None) -> Text:
     """Hooks run outside the sandbox and may be the agent's own files, so only when asked for."""
-    pending = await Pending.read(bench)
-    if pending.is_clean:
+    if not message.strip():
+        raise BadInputError("A commit needs a message.", "提交需要说明。")
+    proposal = await read_finished_proposal(bench)
+    proposal.check_is(reviewed)
+    parent, tree = proposal.head.commit, proposal.tree
+    if not await compare(bench, parent, tree):
         raise AtelierError("There is nothing to commit.", "没有可提交的改动。")
-    if hooks and message.strip():
-        await _commit_with_hooks(bench, pending, message)
+    await check_no_markers(bench, parent, tree)
+    notes = left_behind(proposal)
+    if hooks:
+        made = await _commit_with_hooks(bench, proposal, message)
+        changed = await compare(bench, tree, made)
+        notes += naming(changed, "The hooks changed {}.", "钩子修改了 {}。")
     else:
-        await record_commit(
-            bench, pending, await write_commit(bench, pending.files.tree, [pending.head.commit], message)
-        )
-    short = (await bench.space.head()).commit[:8]
-    return await with_omissions(
-        bench, Text(f"Committed {short}.", f"已提交 {short}。"), pending.files.left_out
-    )
+        made = await write_commit(bench, tree, [parent], message)
+        await make_moves(bench, await plan_commit(bench, proposal, made))
+    return joined([Text(f"Committed {made[:8]}.", f"已提交 {made[:8]}。"), *notes])
 
 
-async def _commit_with_hooks(bench: Bench, pending: Pending, message: str) -> None:
-    own, head = bench.own, pending.head
+async def _commit_with_hooks(bench: Bench, proposal: Proposal, message: str) -> str:
+    own, head = bench.own, proposal.head
     before = await read_index(bench, own)
-    await bench.retain(before, head.commit)
+    await bench.publish(proposal.tree, head.commit)
+    edits = await compare(bench, before, proposal.tree)
     place = (f"--git-dir={own.git_dir}", f"--work-tree={own.top}")
-    omitted = [f":(exclude,literal){name}" for name in pending.files.left_out]
-    await git(own.top, *place, "add", "--all", "--", ".", *omitted)
-    await git(own.top, *place, "commit", "--quiet", "--file=-", stdin=message.encode())
+    with bench.scratch_index(own) as saved:
+        try:
+            async with open_move(bench), index_lock(bench, own):
+                await stage(bench, own, {name: edit.new for name, edit in edits.items()})
+            bench.report(_RUNNING_HOOKS)
+            await git(own.top, *place, "commit", "--quiet", "--file=-", stdin=message.encode())
+        except (AtelierError, asyncio.CancelledError):
+            # A cancel can come during a hook that runs after the commit is made.
+            if await uninterrupted(bench.space.head()) == head:
+                async with index_lock(bench, own):
+                    replace_index(own, saved)
+                raise
+    bench.report(WRITING)
+    made = (await bench.space.head()).commit
     index = (before, await read_index(bench, own))
-    ref = (ref_of(head), head.commit, (await bench.space.head()).commit)
-    note_done(bench, Move("commit", str(own.top), str(own.git_dir), index=index, ref=ref))
-
-
-async def undo(bench: Bench) -> Text:
-    kind = await undo_last(bench)
-    return Text(f"Undid the last {kind}.", "已撤销上一次操作。")
+    await note_done(bench, Move.of("commit", own, index=index, ref=(ref_of(head), head.commit, made)))
+    return made

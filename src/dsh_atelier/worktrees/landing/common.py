@@ -1,74 +1,96 @@
-"""Uncommitted content that both the space and the main checkout have had: carried in, applied, or resolved.
+"""The record of uncommitted edits that have crossed between the space and the main checkout.
 
-As far as both still have it, it is the better merge base. With it, such work is not applied twice, and a
-further edit to it is no conflict.
+It says only that both sides once had an edit. `shared_base.py` finds out what they still have.
 """
 
 import json
 from typing import Any, Literal, NamedTuple
 
+from dsh_atelier.base.git import GitError
 from dsh_atelier.base.paths import write_atomically
-from dsh_atelier.worktrees.landing.remainder import remainder
 from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.checkpoints import list_checkpoints
+from dsh_atelier.worktrees.review.records import read_record
 from dsh_atelier.worktrees.review.trees import Edit, Entry, compare, merge_trees, patched
 
 Origin = Literal["task", "user", "conflict"]
-"""Whose content it is. That of a `conflict` is the user's, brought into the space to be resolved there."""
+"""Whose edit it is. That of a `conflict` is the user's, brought into the space to be resolved there."""
 
 
 class Shared(NamedTuple):
     edit: Edit
     """From the base commit's entry at the time."""
     origin: Origin
+    carried: Edit | None = None
+    """The user's own part, once the task has added to it."""
+
+    @classmethod
+    def parse(cls, stored: list[Any]) -> "Shared":
+        # Format 1 has no third value.
+        carried = stored[2] if len(stored) > 2 else None
+        return cls(_parse_edit(stored[0]), stored[1], carried and _parse_edit(carried))
+
+    @property
+    def blobs(self) -> list[str]:
+        return [entry.oid for entry in (*self.edit, *(self.carried or ())) if entry.is_blob]
 
 
 Common = dict[str, Shared]
 
 
-def parse_common(stored: dict[str, Any]) -> Common:
-    return {
-        name: Shared(Edit(Entry(*old), Entry(*new)), origin) for name, ((old, new), origin) in stored.items()
-    }
+def _parse_edit(stored: list[list[str]]) -> Edit:
+    return Edit(*(Entry(*entry) for entry in stored))
 
 
 def read_common(bench: Bench) -> Common:
-    file = bench.folder / "common.json"
-    return parse_common(json.loads(file.read_bytes())) if file.exists() else {}
+    def parse(content: bytes) -> Common:
+        return {name: Shared.parse(stored) for name, stored in json.loads(content).items()}
+
+    return read_record(bench.folder, bench.folder / "common.json", parse) or {}
 
 
-def write_common(bench: Bench, common: Common) -> None:
-    write_atomically(bench.folder / "common.json", json.dumps(common))
+def amend_common(bench: Bench, changes: dict[str, Shared | None]) -> None:
+    if changes:
+        common = {name: shared for name, shared in (read_common(bench) | changes).items() if shared}
+        write_atomically(bench.folder / "common.json", json.dumps(common), durable=True)
 
 
-def after_apply(common: Common, applied: dict[str, Edit]) -> Common:
-    users = {name for name, shared in common.items() if shared.origin != "task"}
-    return {name: Shared(edit, "user" if name in users else "task") for name, edit in applied.items()}
+async def retain_common(bench: Bench, changes: dict[str, Shared | None]) -> None:
+    """Keep the files' contents that these entries name."""
+    if blobs := [oid for shared in changes.values() if shared for oid in shared.blobs]:
+        await bench.retain(blobs, [checkpoint.tree for checkpoint in list_checkpoints(bench)[-1:]])
 
 
-async def still_common(bench: Bench, base: str, main: str, task: str) -> dict[str, Entry]:
-    """Without what the main checkout has discarded. The task can take back its own, but not the user's."""
+def after_apply(common: Common, applied: dict[str, Edit]) -> dict[str, Shared | None]:
+    changes: dict[str, Shared | None] = dict.fromkeys(common)
+    for name, edit in applied.items():
+        earlier = common.get(name)
+        if earlier and earlier.origin != "task":
+            changes[name] = Shared(edit, "user", earlier.carried or earlier.edit)
+        else:
+            changes[name] = Shared(edit, "task")
+    return {name: shared for name, shared in changes.items() if shared != common.get(name)}
+
+
+async def common_on(bench: Bench, base: str) -> Common:
+    """The record, with each edit moved onto this commit. One that does not fit there is left out."""
     common = read_common(bench)
-    if not common:
+    try:
+        then = await patched(bench, base, {name: shared.edit.old for name, shared in common.items()})
+        now = await patched(bench, base, {name: shared.edit.new for name, shared in common.items()})
+        if not common or not await compare(bench, then, base):
+            return common
+        merged = await merge_trees(bench, then, base, now)
+    except GitError:
+        # Git has pruned what the record names. Without it there are more conflicts, and nothing is lost.
         return {}
-    in_main, in_task = await compare(bench, base, main), await compare(bench, base, task)
-    entries = {}
-    for name, edit in (await _moved_onto(bench, base, common)).items():
-        sides = [in_main] if common[name].origin == "task" else [in_main, in_task]
-        if all(name in side for side in sides):
-            entries[name] = await remainder(bench, edit, [side[name].new for side in sides])
-    return entries
+    edits = await compare(bench, base, merged.tree)
+    usable = (common.keys() & edits.keys()) - set(merged.conflicts)
+    return {name: common[name]._replace(edit=edits[name]) for name in usable}
 
 
-async def common_base(bench: Bench, base: str, main: str, task: str) -> str:
-    return await patched(bench, base, await still_common(bench, base, main, task))
-
-
-async def _moved_onto(bench: Bench, base: str, common: Common) -> dict[str, Edit]:
-    edits = {name: shared.edit for name, shared in common.items()}
-    then = await patched(bench, base, {name: edit.old for name, edit in edits.items()})
-    if not await compare(bench, then, base):
-        return edits
-    shared = await patched(bench, base, {name: edit.new for name, edit in edits.items()})
-    merged = await merge_trees(bench, then, f"{base}^{{tree}}", shared)
-    usable = common.keys() - set(merged.conflicts)
-    return {name: edit for name, edit in (await compare(bench, base, merged.tree)).items() if name in usable}
+async def dropped_since_apply(bench: Bench, base: str, tree: str) -> list[str]:
+    """Files whose applied edits the task no longer has. The next apply takes those back."""
+    common = await common_on(bench, base)
+    applied = {name for name, shared in common.items() if shared.origin == "task"}
+    return sorted(applied - (await compare(bench, base, tree)).keys()) if applied else []

@@ -2,17 +2,7 @@
 
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.review.changes import shown
-
-_MOST_NAMED = 20
-
-
-def listed(names: list[str]) -> Text:
-    first, more = [shown(name) for name in names[:_MOST_NAMED]], len(names) - _MOST_NAMED
-    return Text(
-        ", ".join(first) + (f" and {more:,} more" if more > 0 else ""),
-        "、".join(first) + (f" 等 {len(names):,} 项" if more > 0 else ""),
-    )
+from dsh_atelier.worktrees.review.names import listed, shown
 
 
 class ConflictError(AtelierError):

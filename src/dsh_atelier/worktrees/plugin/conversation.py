@@ -14,6 +14,7 @@ from dsh_atelier.worktrees.branches import BranchCache, Branches
 from dsh_atelier.worktrees.modes import Modes
 from dsh_atelier.worktrees.plugin.task import refresh_tasks
 from dsh_atelier.worktrees.pull import PullResult, pull
+from dsh_atelier.worktrees.relocate import follow_repository
 from dsh_atelier.worktrees.repository import find_repository
 from dsh_atelier.worktrees.start import Request
 from dsh_atelier.worktrees.view import State, read_state
@@ -30,8 +31,14 @@ def _add_mode_routes(plugin: Plugin, dsh: Dsh, modes: Modes, armed: Callable[[Co
     plugin.route("local")(modes.go_local)
     plugin.route("retry")(modes.retry)
 
+    seen: set[str] = set()
+
     @plugin.route("state")
     async def state(conversation: Conversation) -> State:
+        if conversation.id not in seen:
+            seen.add(conversation.id)
+            if await asyncio.shield(follow_repository(modes.spaces, conversation.workspace)):
+                refresh_tasks(dsh)
         if not conversation.running:
             await asyncio.shield(modes.adopt(conversation))
         current = await read_state(modes, conversation)

@@ -1,7 +1,7 @@
-"""The Task tab: reviewing one space, and acting on it."""
+"""The Task tab's actions on one space, each with its progress and a way to cancel it."""
 
-import contextlib
-from collections.abc import Awaitable, Callable, Iterator
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -12,31 +12,32 @@ from dsh_atelier.base.text import Text
 from dsh_atelier.host.dsh import Dsh
 from dsh_atelier.host.plugin import Plugin
 from dsh_atelier.worktrees import lifecycle
-from dsh_atelier.worktrees.archive.remove import Ignored, sort_ignored
-from dsh_atelier.worktrees.branches import list_branches
 from dsh_atelier.worktrees.detached import name_branch
-from dsh_atelier.worktrees.landing import apply, commit, merge, push, rewind
+from dsh_atelier.worktrees.landing import apply, commit, left_out, merge, resolve, rewind, undo, update
 from dsh_atelier.worktrees.landing.conflicts import ConflictError
-from dsh_atelier.worktrees.landing.moves import last_move
+from dsh_atelier.worktrees.landing.push import Pushed
 from dsh_atelier.worktrees.modes import Modes
-from dsh_atelier.worktrees.overview import whereabouts
-from dsh_atelier.worktrees.review import changes
-from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.changes import Change, FileDiff, ObjectId, shown
-from dsh_atelier.worktrees.review.checkpoints import find_checkpoint, list_checkpoints
+from dsh_atelier.worktrees.plugin import reviewing
 from dsh_atelier.worktrees.spaces import SpaceId, Spaces
 from dsh_atelier.worktrees.start import RefName
 
 _Message = Annotated[str, StringConstraints(max_length=50_000, pattern=r"^[^\x00]*$")]
+_Name = Annotated[str, StringConstraints(min_length=1, max_length=100)]
+_Path = Annotated[str, StringConstraints(min_length=1, max_length=5000)]
 _MESSAGE_BYTES = 310_000
+_MOST_CONFLICTS = 200
+_CANCELLED = Text("Cancelled. Nothing was changed.", "已取消，未做任何改动。")
 
 
 @dataclass(frozen=True)
 class _Outcome:
     summary: Text
+    done: bool = True
+    """False after a conflict or a cancel."""
     conflicts: list[str] = field(default_factory=list)
-    """With these, nothing was done."""
+    more_conflicts: int = 0
     resolvable: bool = False
+    link: str | None = None
 
 
 def refresh_tasks(dsh: Dsh) -> None:
@@ -44,146 +45,143 @@ def refresh_tasks(dsh: Dsh) -> None:
         dsh.refresh(f"worktrees/{route}")
 
 
-def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
-    _add_reading(plugin, modes.spaces)
-    _add_landing(plugin, dsh, modes.spaces)
-    _add_long_work(plugin, dsh, modes.spaces)
+class _Running:
+    """The actions that are under way. The page names each, so that a cancel stops no other tab's."""
 
+    def __init__(self, dsh: Dsh) -> None:
+        self._dsh = dsh
+        self._progress: dict[str, Progress] = {}
+        self._tasks: dict[str, asyncio.Future[Text | Pushed]] = {}
 
-def _add_reading(plugin: Plugin, spaces: Spaces) -> None:
-    async def bench_of(space: str) -> Bench:
-        return await Bench.open(spaces, spaces.named(space))
+    async def progress(self) -> dict[str, Progress]:
+        return self._progress
 
-    @plugin.route("review")
-    async def review(space: SpaceId) -> dict[str, object]:
-        record = spaces.named(space)
-        where = whereabouts(spaces, record)
-        facts: dict[str, object] = {"name": record.path.name, "source": record.source, "whereabouts": where}
-        if where != "present":
-            return facts
-        bench = await bench_of(space)
-        move = last_move(bench.folder)
-        return facts | {
-            "review": await changes.read_review(bench),
-            "checkpoints": list_checkpoints(bench),
-            "undoable": move and move.kind,
-        }
+    async def cancel(self, ticket: _Name) -> None:
+        """The action's own answer then says how it ended."""
+        if task := self._tasks.get(ticket):
+            task.cancel()
 
-    @plugin.route("checkpoint")
-    async def checkpoint(space: SpaceId, number: int) -> list[Change]:
-        bench = await bench_of(space)
-        found = find_checkpoint(bench, number)
-        return await changes.list_changes(bench, found.before, found.tree)
+    async def run(
+        self, space: str, ticket: str, work: Callable[[Report], Awaitable[Text | Pushed]]
+    ) -> _Outcome:
+        def report(progress: Progress) -> None:
+            self._progress[space] = progress
+            self._dsh.refresh("worktrees/progress")
 
-    @plugin.route("file-diff")
-    async def file_diff(space: SpaceId, before: ObjectId | None, after: ObjectId | None) -> FileDiff:
-        return await changes.diff_file(await bench_of(space), before, after)
-
-    @plugin.route("targets")
-    async def targets(space: SpaceId) -> list[str]:
-        return (await list_branches(spaces.named(space).common_dir)).local
-
-    @plugin.route("ignored")
-    async def ignored(space: SpaceId) -> Ignored:
-        present = whereabouts(spaces, spaces.named(space)) == "present"
-        found = await sort_ignored(await bench_of(space)) if present else Ignored([], [])
-        return Ignored([*map(shown, found.kept)], [*map(shown, found.dropped)])
-
-
-def _add_landing(plugin: Plugin, dsh: Dsh, spaces: Spaces) -> None:
-    async def act(space: str, action: Callable[[Bench], Awaitable[Text]]) -> _Outcome:
+        self._tasks[ticket] = task = asyncio.ensure_future(work(report))
         try:
-            async with lifecycle.changing(spaces, space) as bench:
-                return _Outcome(await action(bench))
+            result = await task
+        except asyncio.CancelledError:
+            return _Outcome(_CANCELLED, done=False)
         except ConflictError as conflict:
-            return _Outcome(conflict.reason, conflict.paths, conflict.resolvable)
+            first, more = conflict.paths[:_MOST_CONFLICTS], len(conflict.paths[_MOST_CONFLICTS:])
+            return _Outcome(conflict.reason, False, first, more, conflict.resolvable)
         finally:
-            refresh_tasks(dsh)
+            self._tasks.pop(ticket, None)
+            self._progress.pop(space, None)
+            for route in ("progress", "size"):
+                self._dsh.refresh(f"worktrees/{route}")
+            refresh_tasks(self._dsh)
+        return _Outcome(result.summary, link=result.link) if isinstance(result, Pushed) else _Outcome(result)
+
+
+def add_to(plugin: Plugin, dsh: Dsh, modes: Modes) -> None:
+    running = _Running(dsh)
+    plugin.route("progress")(running.progress)
+    plugin.route("cancel")(running.cancel)
+    reviewing.add_to(plugin, modes.spaces)
+    _add_landing(plugin, running, modes.spaces)
+    _add_putting_away(plugin, running, modes.spaces)
+
+
+def _add_landing(plugin: Plugin, running: _Running, spaces: Spaces) -> None:
+    async def act(space: str, ticket: str, action: lifecycle.Action) -> _Outcome:
+        return await running.run(space, ticket, lambda report: lifecycle.act(spaces, space, action, report))
 
     @plugin.route("commit", max_bytes=_MESSAGE_BYTES)
-    async def commit_files(space: SpaceId, message: _Message, hooks: bool = False) -> _Outcome:
-        return await act(space, lambda bench: commit.commit(bench, message, hooks=hooks))
+    async def commit_files(
+        space: SpaceId,
+        message: _Message,
+        hooks: bool = False,
+        reviewed: _Name | None = None,
+        ticket: _Name = "",
+    ) -> _Outcome:
+        return await act(
+            space, ticket, lambda bench: commit.commit(bench, message, hooks=hooks, reviewed=reviewed)
+        )
 
     @plugin.route("merge", max_bytes=_MESSAGE_BYTES)
     async def merge_into(
-        space: SpaceId, into: RefName | None = None, message: _Message = "", squash: bool = False
+        space: SpaceId,
+        into: RefName | None = None,
+        message: _Message = "",
+        squash: bool = False,
+        reviewed: _Name | None = None,
+        ticket: _Name = "",
     ) -> _Outcome:
         return await act(
-            space, lambda bench: merge.merge(spaces, bench, into, message.strip() or None, squash=squash)
+            space,
+            ticket,
+            lambda bench: merge.merge(spaces, bench, into, message, squash=squash, reviewed=reviewed),
         )
 
     @plugin.route("update")
-    async def update(space: SpaceId) -> _Outcome:
-        return await act(space, merge.update)
+    async def update_space(space: SpaceId, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, update.update)
 
     @plugin.route("apply")
-    async def apply_changes(space: SpaceId) -> _Outcome:
-        return await act(space, apply.apply)
+    async def apply_changes(space: SpaceId, reviewed: _Name | None = None, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: apply.apply(bench, reviewed))
 
     @plugin.route("resolve-apply")
-    async def resolve_apply(space: SpaceId) -> _Outcome:
+    async def resolve_apply(space: SpaceId, ticket: _Name = "") -> _Outcome:
         """Like the next one, it answers with the message that the page sends to the agent."""
-        return await act(space, apply.bring_conflicts)
+        return await act(space, ticket, resolve.bring_conflicts)
 
     @plugin.route("resolve-merge")
-    async def resolve_merge(space: SpaceId, into: RefName | None = None) -> _Outcome:
-        return await act(space, lambda bench: merge.merge_request(bench, into))
+    async def resolve_merge(space: SpaceId, into: RefName | None = None, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: merge.merge_request(bench, into))
 
     @plugin.route("rewind")
-    async def rewind_files(space: SpaceId, number: int) -> _Outcome:
-        return await act(space, lambda bench: rewind.rewind(bench, number))
+    async def rewind_files(space: SpaceId, number: int, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: rewind.rewind(bench, number))
 
     @plugin.route("undo")
-    async def undo(space: SpaceId) -> _Outcome:
-        return await act(space, commit.undo)
+    async def undo_move(
+        space: SpaceId, number: int | None = None, force: bool = False, ticket: _Name = ""
+    ) -> _Outcome:
+        return await act(space, ticket, lambda bench: undo.undo(bench, number, force=force))
 
     @plugin.route("name-branch")
-    async def create_branch(space: SpaceId, name: RefName) -> _Outcome:
-        summary = await name_branch(spaces, spaces.named(space), name)
-        refresh_tasks(dsh)
-        return _Outcome(summary)
+    async def create_branch(space: SpaceId, name: RefName, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: name_branch(bench, name))
 
+    @plugin.route("include")
+    async def include(space: SpaceId, path: _Path, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: left_out.include(spaces, bench, path))
 
-def _add_long_work(plugin: Plugin, dsh: Dsh, spaces: Spaces) -> None:
-    under_way: dict[str, Progress] = {}
-
-    @contextlib.contextmanager
-    def reporting(space: str) -> Iterator[Report]:
-        def report(progress: Progress) -> None:
-            under_way[space] = progress
-            dsh.refresh("worktrees/progress")
-
-        try:
-            yield report
-        finally:
-            under_way.pop(space, None)
-            for route in ("progress", "size"):
-                dsh.refresh(f"worktrees/{route}")
-            refresh_tasks(dsh)
-
-    @plugin.route("progress")
-    async def progress() -> dict[str, Progress]:
-        return under_way
+    @plugin.route("ignore")
+    async def ignore(space: SpaceId, path: _Path, ticket: _Name = "") -> _Outcome:
+        return await act(space, ticket, lambda bench: left_out.ignore(bench, path))
 
     @plugin.route("push")
-    async def push_branch(space: SpaceId) -> push.Pushed:
-        with reporting(space) as report:
-            return await push.push(await Bench.open(spaces, spaces.named(space)), report)
+    async def push_branch(space: SpaceId, reviewed: _Name | None = None, ticket: _Name = "") -> _Outcome:
+        return await running.run(
+            space, ticket, lambda report: lifecycle.push_space(spaces, space, report, reviewed)
+        )
 
+
+def _add_putting_away(plugin: Plugin, running: _Running, spaces: Spaces) -> None:
     @plugin.route("remove")
-    async def remove(space: SpaceId) -> _Outcome:
-        with reporting(space) as report:
-            return _Outcome(await lifecycle.remove_space(spaces, space, report))
+    async def remove(space: SpaceId, ticket: _Name = "") -> _Outcome:
+        return await running.run(space, ticket, lambda report: lifecycle.remove_space(spaces, space, report))
 
     @plugin.route("restore")
-    async def restore(space: SpaceId) -> _Outcome:
-        with reporting(space) as report:
-            first, *others = await lifecycle.bring_back(spaces, spaces.named(space), report) or [
-                lifecycle.ALREADY_THERE
-            ]
-            return _Outcome(sum(others, first))
+    async def restore(space: SpaceId, ticket: _Name = "") -> _Outcome:
+        return await running.run(space, ticket, lambda report: lifecycle.restore_space(spaces, space, report))
 
     @plugin.route("purge")
-    async def purge(space: SpaceId) -> _Outcome:
-        with reporting(space):
-            return _Outcome(await lifecycle.purge_space(spaces, space))
+    async def purge(space: SpaceId, force: bool = False, ticket: _Name = "") -> _Outcome:
+        return await running.run(
+            space, ticket, lambda report: lifecycle.purge_space(spaces, space, report, force=force)
+        )

@@ -1,28 +1,22 @@
-"""What a reviewer is shown: changed files, their diffs, and commits."""
+"""Changed files, and the diff of each."""
 
-import os
 import re
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import StringConstraints
 
-from dsh_atelier.base.git import try_git
-from dsh_atelier.base.tasks import together
 from dsh_atelier.base.text import Text
-from dsh_atelier.worktrees.repository import unfinished_operation
-from dsh_atelier.worktrees.review.bench import Bench, Checkout
-from dsh_atelier.worktrees.review.standing import Landed, base_tip, default_target, find_base, find_landed
-from dsh_atelier.worktrees.review.trees import ABSENT, SUBMODULE, compare, edit_of, hidden_edits, read_files
-from dsh_atelier.worktrees.start import short_name
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.names import shown
+from dsh_atelier.worktrees.review.snapshot import take_snapshot
+from dsh_atelier.worktrees.review.trees import FIND_RENAMES, LINK, SUBMODULE, edit_of
 
 ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
 
 LARGEST_DIFFED_FILE = 2_000_000
 MOST_DIFF_LINES = 3000
 _MOST_LINE_CHARACTERS = 2000
-_MOST_COMMITS = 100
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -40,32 +34,8 @@ class Change:
     mode: str | None
     """The new mode, where only that tells what changed."""
     uncommitted: bool = False
-
-
-@dataclass(frozen=True)
-class Commit:
-    id: str
-    subject: str
-    at: datetime
-
-
-@dataclass(frozen=True)
-class Review:
-    branch: str | None
-    base: str
-    base_name: str | None
-    target: str | None
-    """The branch that a merge goes into unless another is named."""
-    tree: str
-    ahead: int
-    behind: int
-    commits: list[Commit]
-    files: list[Change]
-    uncommitted: int
-    left_out: list[str]
-    landed: Landed
-    operation: str | None
-    """A merge or rebase that is under way."""
+    inherited: bool = False
+    """Changed only by commits that were there when the task began."""
 
 
 @dataclass(frozen=True)
@@ -75,81 +45,8 @@ class FileDiff:
     note: Text | None = None
 
 
-def shown(name: str) -> str:
-    """A file name need not be text, and JSON must be."""
-    return os.fsencode(name).decode(errors="replace")
-
-
-async def read_review(bench: Bench) -> Review:
-    own = bench.own
-    head, tip, current = await together(bench.space.head(), base_tip(bench), read_files(bench, own))
-    base = await find_base(bench, head.commit, tip)
-    changes, uncommitted, commits, landed, unseen = await together(
-        list_changes(bench, base, current.tree),
-        compare(bench, head.commit, current.tree),
-        _commits(bench, base, head.commit),
-        find_landed(bench, head.commit, base, current.tree),
-        unseen_edits(bench),
-    )
-    names = set(map(shown, uncommitted))
-    for change in changes:
-        change.uncommitted = change.path in names
-    ahead, behind, target = await together(
-        _count(bench, base, head.commit), _count(bench, head.commit, tip), default_target(bench)
-    )
-    return Review(
-        branch=head.branch,
-        base=base,
-        base_name=bench.space.base_ref and short_name(bench.space.base_ref),
-        target=target,
-        tree=current.tree,
-        ahead=ahead,
-        behind=behind,
-        commits=commits,
-        files=changes,
-        uncommitted=len(uncommitted),
-        left_out=[shown(name) for name in (*current.left_out, *unseen)],
-        landed=landed,
-        operation=unfinished_operation(own.git_dir),
-    )
-
-
-async def _count(bench: Bench, known: str, tip: str | None) -> int:
-    return int((await bench.git("rev-list", "--count", tip, f"^{known}", "--")).text) if tip else 0
-
-
-async def _commits(bench: Bench, base: str, head: str) -> list[Commit]:
-    options = (f"-{_MOST_COMMITS}", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %cI %s")
-    lines = (line.split(" ", 2) for line in (await bench.git("log", *options, head, f"^{base}", "--")).fields)
-    return [Commit(commit, shown(subject), datetime.fromisoformat(at)) for commit, at, subject in lines]
-
-
-async def unseen_edits(bench: Bench) -> list[str]:
-    """What no tree of the space holds. Carried work brings its index flags along."""
-    flagged = await hidden_edits(bench, bench.own) if bench.space.carried else []
-    return flagged + await _edited_submodules(bench)
-
-
-async def _edited_submodules(bench: Bench) -> list[str]:
-    """Read through their indexes alone, so that their config is never in force."""
-    own = bench.own
-    if not (own.top / ".gitmodules").exists():
-        return []
-    edited = []
-    for line in (await bench.git("ls-files", "--stage", "-z", at=own)).fields:
-        name = line.partition("\t")[2]
-        if not line.startswith(SUBMODULE):
-            continue
-        found = await try_git(bench.trusted, "rev-parse", "--resolve-git-dir", own.top / name / ".git")
-        if found.ok:
-            inner, index = Checkout(own.top / name, own.git_dir), bench.trusted / found.text / "index"
-            if (await bench.run("ls-files", "-mo", "--exclude-standard", at=inner, index=index)).output:
-                edited.append(f"{name}/")
-    return edited
-
-
 async def list_changes(bench: Bench, old: str, new: str) -> list[Change]:
-    options = ("-r", "-z", "-M", "-l1000", "--raw", "--numstat", "--no-abbrev", "--ignore-submodules=none")
+    options = ("-r", "-z", *FIND_RENAMES, "--raw", "--numstat", "--no-abbrev", "--ignore-submodules=none")
     limit = ("-c", f"core.bigFileThreshold={LARGEST_DIFFED_FILE}")
     fields = iter((await bench.git(*limit, "diff-tree", *options, old, new, "--")).fields)
     changes: list[Change] = []
@@ -158,8 +55,8 @@ async def list_changes(bench: Bench, old: str, new: str) -> list[Change]:
         if field.startswith(":"):
             (before, after), status = edit_of(field), field.rpartition(" ")[2][0]
             source = shown(next(fields)) if status == "R" else None
-            oids = [None if side.mode in (ABSENT, SUBMODULE) else side.oid for side in (before, after)]
-            tells = after.mode == SUBMODULE or (status in "MT" and before.mode != after.mode)
+            oids = [side.oid if side.is_blob else None for side in (before, after)]
+            tells = after.mode in (SUBMODULE, LINK) or (status in "MT" and before.mode != after.mode)
             path = shown(next(fields))
             changes.append(
                 Change(path, status, source, None, None, oids[0], oids[1], after.mode if tells else None)
@@ -177,6 +74,11 @@ async def list_changes(bench: Bench, old: str, new: str) -> list[Change]:
 async def diff_file(bench: Bench, before: str | None, after: str | None) -> FileDiff:
     empty = (await bench.git("hash-object", "-w", "--stdin", stdin=b"")).text
     sides = (before or empty, after or empty)
+    # A review stores nothing, so an edit that no checkpoint holds yet is read from the files again.
+    if not await bench.existing(sides[1:]):
+        await take_snapshot(bench)
+    if len(await bench.existing(sides)) < len(set(sides)):
+        return FileDiff([], Text("This file has changed again. Refresh.", "此文件又有变化，请刷新。"))
     sizes = [int((await bench.git("cat-file", "-s", side)).text) for side in sides]
     if max(sizes) > LARGEST_DIFFED_FILE:
         return FileDiff([], Text("This file is too large to show here.", "文件过大，无法在此显示。"))

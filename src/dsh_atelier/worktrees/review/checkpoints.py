@@ -6,10 +6,14 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter
 
 from dsh_atelier.base.errors import NotFoundError
+from dsh_atelier.base.git import GitError
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.standing import base_tip, find_base
-from dsh_atelier.worktrees.review.trees import compare, read_files
+from dsh_atelier.worktrees.review.keeper import keep
+from dsh_atelier.worktrees.review.records import read_record
+from dsh_atelier.worktrees.review.snapshot import take_snapshot
+from dsh_atelier.worktrees.review.standing import read_standing
+from dsh_atelier.worktrees.review.trees import count_changes
 
 Cause = Literal["start", "turn", "between", "rewind"]
 
@@ -32,8 +36,7 @@ _CHECKPOINTS = TypeAdapter(list[Checkpoint])
 
 
 def list_checkpoints(bench: Bench) -> list[Checkpoint]:
-    file = bench.folder / "checkpoints.json"
-    return _CHECKPOINTS.validate_json(file.read_bytes()) if file.exists() else []
+    return read_record(bench.folder, bench.folder / "checkpoints.json", _CHECKPOINTS.validate_json) or []
 
 
 def find_checkpoint(bench: Bench, number: int) -> Checkpoint:
@@ -45,24 +48,31 @@ def find_checkpoint(bench: Bench, number: int) -> Checkpoint:
 
 async def take_checkpoint(bench: Bench, cause: Cause, prompt: str = "") -> Checkpoint:
     """Returns the one that holds the files now; it is new only if they changed. Hold the space's lock."""
-    tree, earlier = (await read_files(bench, bench.own)).tree, list_checkpoints(bench)
+    tree, earlier = (await take_snapshot(bench)).tree, list_checkpoints(bench)
     if earlier and earlier[-1].tree == tree:
         return earlier[-1]
+    standing = await read_standing(bench)
+    head = standing.head.commit
     before = earlier[-1].tree if earlier else bench.space.base
-    await bench.retain(tree, before)
-    head = (await bench.space.head()).commit
+    await keep(bench, head, standing.base, bench.space.base)
+    try:
+        files = await count_changes(bench, before, tree)
+        await bench.retain([tree], [before, head])
+    except GitError:
+        # Git has pruned a part of the last state. That must not end the checkpoints for good.
+        before, files = head, await count_changes(bench, head, tree)
+        await bench.retain([tree], [head])
     checkpoint = Checkpoint(
         number=len(earlier),
         cause=cause if earlier or cause == "turn" else "start",
         prompt=" ".join(prompt.split()),
         at=datetime.now(UTC),
         head=head,
-        base=await find_base(bench, head, await base_tip(bench)),
+        base=standing.base,
         before=before,
         tree=tree,
-        files=len(await compare(bench, before, tree)),
+        files=files,
     )
-    write_atomically(
-        bench.folder / "checkpoints.json", _CHECKPOINTS.dump_json([*earlier, checkpoint]).decode()
-    )
+    text = _CHECKPOINTS.dump_json([*earlier, checkpoint]).decode()
+    write_atomically(bench.folder / "checkpoints.json", text, durable=True)
     return checkpoint

@@ -1,111 +1,40 @@
-"""Git trees as values: of a checkout's files, compared, patched and merged."""
+"""Git trees as values: compared, patched and merged."""
 
-import asyncio
-import os
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import nul_separated
 from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 
 ABSENT = "000000"
+LINK = "120000"
 SUBMODULE = "160000"
-LARGEST_NEW_FILE = 500_000_000
+FIND_RENAMES = ("-M", "-l1000")
 
 
 class Entry(NamedTuple):
     mode: str
     oid: str
 
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+    @property
+    def is_blob(self) -> bool:
+        return self.mode not in (ABSENT, SUBMODULE)
+
 
 class Edit(NamedTuple):
     old: Entry
     new: Entry
 
-
-@dataclass(frozen=True)
-class Files:
-    tree: str
-    left_out: list[str]
-    """Nested repositories, new files beyond the limit, and copied-in secrets that are no longer ignored."""
-
-
-async def read_files(bench: Bench, checkout: Checkout, among: Collection[str] | None = None) -> Files:
-    """All that is not ignored. Given `among`, only those new files, and edits hidden there by index flags."""
-    included = set(bench.space.included if checkout.top == bench.space.path else ())
-    folders = tuple(name for name in included if name.endswith("/"))
-
-    def is_included(name: str) -> bool:
-        return name in included or name.startswith(folders)
-
-    with bench.scratch_index(checkout) as index:
-        if among is not None:
-            await _unhide(bench, checkout, index, among)
-        # Unlike `git add`, this starts no git inside a submodule, whose config the agent can write.
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-        changed: list[str] = []
-        left_out: list[str] = []
-        for line in (await bench.git("status", *options, at=checkout, index=index)).fields:
-            name, is_new = line[3:], line.startswith("??")
-            if line[1] == " " or (is_new and among is not None and name not in among):
-                continue
-            skipped = is_new and (name.endswith("/") or is_included(name) or _is_huge(checkout.top, name))
-            (left_out if skipped else changed).append(name)
-        await _add(bench, checkout, index, changed)
-        return Files((await bench.git("write-tree", at=checkout, index=index)).text, left_out)
-
-
-def _is_huge(top: Path, name: str) -> bool:
-    try:
-        return os.lstat(f"{top}/{name}").st_size > LARGEST_NEW_FILE
-    except OSError:
-        return False
-
-
-async def _add(bench: Bench, checkout: Checkout, index: Path, names: list[str]) -> None:
-    def is_there(name: str) -> bool:
-        path = checkout.top / name
-        return bool(files.status_of(checkout.top, name)) or (
-            not path.is_symlink() and (path / ".git").exists()
-        )
-
-    there = await asyncio.to_thread(lambda: set(filter(is_there, names)))
-    for flags, chosen in (
-        (["--force-remove"], [name for name in names if name not in there]),
-        (["--add", "--remove", "--replace"], [name for name in names if name in there]),
-    ):
-        if chosen:
-            await bench.git(
-                "update-index", *flags, "-z", "--stdin", at=checkout, index=index, stdin=nul_separated(chosen)
-            )
-
-
-async def read_flags(bench: Bench, checkout: Checkout) -> dict[str, str]:
-    """Files that git is told to overlook: `h` if assumed unchanged, `S` for skip-worktree, `s` for both."""
-    listing = (await bench.git("ls-files", "-vz", at=checkout)).fields
-    return {line[2:]: line[0] for line in listing if line[0] in "hSs"}
-
-
-async def hidden_edits(bench: Bench, checkout: Checkout) -> list[str]:
-    flagged = await read_flags(bench, checkout)
-    if not flagged:
-        return []
-    visible, whole = await read_files(bench, checkout, ()), await read_files(bench, checkout, flagged)
-    return list(await compare(bench, visible.tree, whole.tree))
-
-
-async def _unhide(bench: Bench, checkout: Checkout, index: Path, among: Collection[str]) -> None:
-    flagged = [name for name in await read_flags(bench, checkout) if name in among]
-    if hidden := [name for name in flagged if files.status_of(checkout.top, name)]:
-        for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
-            await bench.git(
-                "update-index", flag, "-z", "--stdin", at=checkout, index=index, stdin=nul_separated(hidden)
-            )
+    @property
+    def is_submodule(self) -> bool:
+        return SUBMODULE in (self.old.mode, self.new.mode)
 
 
 async def read_index(bench: Bench, checkout: Checkout) -> str:
@@ -125,9 +54,54 @@ async def compare(bench: Bench, old: str, new: str) -> dict[str, Edit]:
     return {name: edit_of(header) for header, name in zip(fields[::2], fields[1::2], strict=True)}
 
 
+async def pair_up(bench: Bench, old: str, new: str, *filters: str) -> dict[str, tuple[str, Edit]]:
+    """Like `compare`, but a renamed file is one edit. Each comes with the file's earlier name."""
+    options = ("-r", "-z", "--raw", *FIND_RENAMES, "--no-abbrev", "--ignore-submodules=none", *filters)
+    fields = iter((await bench.git("diff-tree", *options, old, new, "--")).fields)
+    pairs = {}
+    for header in fields:
+        source = next(fields)
+        is_renamed = header.rpartition(" ")[2].startswith("R")
+        pairs[next(fields) if is_renamed else source] = source, edit_of(header)
+    return pairs
+
+
+async def count_changes(bench: Bench, old: str, new: str) -> int:
+    return len(await pair_up(bench, old, new))
+
+
 def edit_of(header: str) -> Edit:
     old_mode, new_mode, old_oid, new_oid, _ = header[1:].split(" ")
     return Edit(Entry(old_mode, old_oid), Entry(new_mode, new_oid))
+
+
+async def read_blobs(bench: Bench, oids: Iterable[str], *, public: bool = False) -> dict[str, bytes]:
+    """The raw content of those that exist."""
+    wanted = list(dict.fromkeys(oids))
+    asked = "".join(f"{oid}\n" for oid in wanted).encode()
+    output, place = (await bench.git("cat-file", "--batch", stdin=asked, public=public)).output, 0
+    contents = {}
+    for oid in wanted:
+        body = output.index(b"\n", place) + 1
+        length, place = output[place:body].split()[-1], body
+        if length.isdigit():
+            contents[oid] = output[body : body + int(length)]
+            place += int(length) + 1
+    return contents
+
+
+async def ignored_by(bench: Bench, tree: str, names: Iterable[str]) -> list[str]:
+    """Which of these names the rules in a tree ignore. A name that ends in a slash is a folder's."""
+    with bench.scratch_index() as index:
+        rules = Checkout(index.with_name("rules"), bench.own.git_dir)
+        rules.top.mkdir()
+        await bench.git("read-tree", tree, index=index)
+        listing = await bench.git("ls-files", "-z", "--", "*.gitignore", at=rules, index=index)
+        await bench.git("checkout-index", "-z", "--stdin", at=rules, index=index, stdin=listing.output)
+        # With `./`, a name that starts with a colon is no pathspec magic.
+        asked = nul_separated(f"./{name}" for name in names)
+        ignored = await bench.run("check-ignore", "--no-index", "-z", "--stdin", at=rules, stdin=asked)
+    return [name.removeprefix("./") for name in ignored.fields]
 
 
 def index_info(entries: dict[str, Entry]) -> bytes:
@@ -152,10 +126,25 @@ class Merged:
     conflicts: list[str]
 
 
-async def merge_commits(bench: Bench, ours: str, theirs: str) -> Merged:
-    outcome = await bench.run(
-        "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs
+class Histories(NamedTuple):
+    """The commits that the three trees of a merge stem from."""
+
+    base: str
+    ours: str
+    theirs: str
+
+
+async def merge_trees(
+    bench: Bench, base: str, ours: str, theirs: str, histories: Histories | None = None
+) -> Merged:
+    """With `histories`, any other merge base that the two sides have counts as well."""
+    parents = [[commit] for commit in histories] if histories else [[], [], []]
+    root = await bench.stand_in(f"{base}^{{tree}}", *parents[0])
+    sides = await together(
+        bench.stand_in(f"{ours}^{{tree}}", root, *parents[1]),
+        bench.stand_in(f"{theirs}^{{tree}}", root, *parents[2]),
     )
+    outcome = await bench.run("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides)
     if not outcome.fields:
         if b"usage:" in outcome.errors or b"--write-tree" in outcome.errors:
             raise AtelierError("This needs git 2.38 or later.", "此操作需要 git 2.38 或更高版本。")
@@ -163,10 +152,3 @@ async def merge_commits(bench: Bench, ours: str, theirs: str) -> Merged:
     tree, *conflicts = outcome.fields
     # A conflict between renamed folders names no file.
     return Merged(tree, conflicts or ([] if outcome.ok else ["."]))
-
-
-async def merge_trees(bench: Bench, base: str, ours: str, theirs: str) -> Merged:
-    root = await bench.stand_in(base)
-    return await merge_commits(
-        bench, *await together(bench.stand_in(ours, root), bench.stand_in(theirs, root))
-    )

@@ -52,6 +52,7 @@ const LOADING = {}
  */
 function follow(key, listener) {
   const [route, body] = JSON.parse(key)
+  if (body === null) return () => {}
   const query = queries.get(key) ?? new Query(route, body)
   if (query.listeners.size === 0) void query.ask()
   queries.set(key, query)
@@ -90,7 +91,7 @@ export function refresh({ route, conversation }) {
 /**
  * @template {keyof Atelier.Answers} Route
  * @param {Route} route
- * @param {object} [body]
+ * @param {object | null} [body] With null, nothing is asked.
  * @param {unknown} [dependency] Something that the answer depends on, and that only the page hears of.
  * @returns {Answer<Atelier.Answers[Route]>}
  */
@@ -109,7 +110,7 @@ export function useQuery(route, body = {}, dependency = undefined) {
  * For a search: while the next answer is on its way, the last one stays in view as `stale`.
  * @template {keyof Atelier.Answers} Route
  * @param {Route} route
- * @param {object} body
+ * @param {object | null} body
  */
 export function useSteadyQuery(route, body) {
   const { data, failure } = useQuery(route, body)

@@ -8,6 +8,7 @@ import { useQuery } from '../shared/query.js'
 import { withSession } from '../shared/session.js'
 import { Approval } from './task/commands.js'
 import { openTask } from './task/tab.js'
+import { words as taskWords } from './task/words.js'
 import { words } from './words.js'
 
 const GHOST = /** @type {const} */ ({ variant: 'ghost' })
@@ -34,6 +35,7 @@ function Notices({ ctx, sessionId, useSession, state, setup }) {
   const action = useAction(sessionId)
   const settingUp = useAction()
   const [reviewing, setReviewing] = React.useState(false)
+  const checkpointFailure = useQuery('worktrees/checkpoint-failures').data?.[state.space ?? '']
 
   if (state.progress && state.mode === 'active' && setup?.job?.outcome === 'running') {
     const skip = () => settingUp.run('worktrees/stop-command', { space: state.space, name: 'setup' })
@@ -58,6 +60,9 @@ function Notices({ ctx, sessionId, useSession, state, setup }) {
     <//>`
   }
   if (state.removed) return html`<${Notice} tone="plain" title=${say(words.removed)} />`
+  if (checkpointFailure) {
+    return html`<${Notice} tone="warning" title=${say(taskWords.checkpointFailed)} detail=${say(checkpointFailure)} />`
+  }
   if (state.offers_setup && setup && !setup.approved) {
     const run = () =>
       settingUp.run('worktrees/start-command', { space: state.space, name: 'setup', approving: setup.text })

@@ -1,12 +1,14 @@
 /** One action on a space at a time, with its progress and how it ended. */
+
 import { useAction } from '../../shared/action.js'
+import { call } from '../../shared/api.js'
 import { button, problemLine } from '../../shared/controls.js'
 import { html, React, StateDot } from '../../shared/dsh.js'
 import { say } from '../../shared/language.js'
 import { useQuery } from '../../shared/query.js'
 import { words } from './words.js'
 
-const MOST_CONFLICTS = 200
+const MOST_NAMES = 200
 
 /** @typedef {Atelier.Outcome & {route: string, body: {space?: string, into?: string}}} Ended */
 /** @typedef {ReturnType<typeof useActing>} Acting */
@@ -16,6 +18,7 @@ export function useActing(space) {
   const action = useAction()
   const [ended, setEnded] = React.useState(/** @type {Ended | null} */ (null))
   const [current, setCurrent] = React.useState(space)
+  const ticket = React.useRef('')
   const progress = useQuery('worktrees/progress').data?.[current ?? '']
   /**
    * @param {string} route
@@ -25,7 +28,9 @@ export function useActing(space) {
   async function run(route, body = {}) {
     setEnded(null)
     setCurrent(body.space ?? space)
-    const outcome = (await action.run(`worktrees/${route}`, { space, ...body }))?.result
+    ticket.current = Math.random().toString(36)
+    const outcome = (await action.run(`worktrees/${route}`, { space, ticket: ticket.current, ...body }))
+      ?.result
     if (outcome) setEnded({ ...outcome, route, body })
     return outcome
   }
@@ -33,7 +38,9 @@ export function useActing(space) {
     action.clear()
     setEnded(null)
   }
-  return { ...action, run, clear, ended, progress }
+  // The request stays open, so that its answer can say whether the cancel came in time.
+  const cancel = () => void call('worktrees/cancel', { ticket: ticket.current }).catch(action.cancel)
+  return { ...action, run, clear, cancel, ended, progress }
 }
 
 /** @param {{acting: Acting, onResolve?: (ended: Ended) => void}} props */
@@ -42,7 +49,7 @@ export function Status({ acting: { busy, progress, problem, ended, cancel, clear
     return html`<div className="atelier-outcome" role="status">
       <p><${StateDot} state="ongoing" /> ${say(progress?.step ?? words.working)}</p>
       ${typeof progress?.percent === 'number' && html`<progress max="100" value=${progress.percent} />`}
-      <footer>${button(words.cancel, cancel, { variant: 'ghost' })}</footer>
+      <footer>${button(words.cancel, cancel, { variant: 'ghost', disabled: progress?.cancellable === false })}</footer>
     </div>`
   }
   if (!problem && !ended) return null
@@ -50,7 +57,7 @@ export function Status({ acting: { busy, progress, problem, ended, cancel, clear
   return html`<div className="atelier-outcome" role=${conflicts.length ? 'alert' : 'status'}>
     ${problemLine(problem)}
     ${ended && html`<p>${conflicts.length ? say(words.refused(say(ended.summary))) : say(ended.summary)}</p>`}
-    ${conflicts.length > 0 && html`<${Names} names=${conflicts} />`}
+    ${conflicts.length > 0 && html`<${Names} names=${conflicts} count=${conflicts.length + (ended?.more_conflicts ?? 0)} />`}
     <footer>
       ${ended?.link && html`<a href=${ended.link} target="_blank" rel="noreferrer">${say(words.pullRequest)}</a>`}
       ${ended?.resolvable && onResolve && button(words.resolve, () => onResolve(ended))}
@@ -59,8 +66,19 @@ export function Status({ acting: { busy, progress, problem, ended, cancel, clear
   </div>`
 }
 
-/** @param {{names: string[]}} props */
-export const Names = ({ names }) => html`<ul className="atelier-names" tabIndex="0">
-  ${names.slice(0, MOST_CONFLICTS).map((name) => html`<li key=${name}>${name}</li>`)}
-  ${names.length > MOST_CONFLICTS && html`<li>${say(words.more(names.length - MOST_CONFLICTS))}</li>`}
-</ul>`
+/** @param {{names: string[], count?: number}} props `count` is the length of the whole list. */
+export function Names({ names, count = names.length }) {
+  const shown = names.slice(0, MOST_NAMES)
+  return html`<ul className="atelier-names" tabIndex="0">
+    ${shown.map((name) => html`<li key=${name}>${name}</li>`)}
+    ${count > shown.length && html`<li>${say(words.more(count - shown.length))}</li>`}
+  </ul>`
+}
+
+/** @param {{heading: Atelier.Text, names?: string[], count?: number, warning?: boolean}} props */
+export const NamedList = ({ heading, names = [], count, warning }) =>
+  names.length > 0 &&
+  html`<div>
+    <p className=${warning ? 'atelier-caption atelier-warning' : 'atelier-caption'}>${say(heading)}</p>
+    <${Names} names=${names} count=${count} />
+  </div>`

@@ -1,10 +1,9 @@
 /** The states that the files went through, each with its diff and a way back to it. */
-import { button, problemLine } from '../../shared/controls.js'
+import { button } from '../../shared/controls.js'
 import { html, React } from '../../shared/dsh.js'
 import { formatAge } from '../../shared/format.js'
 import { say } from '../../shared/language.js'
 import { usePages } from '../../shared/pages.js'
-import { useQuery } from '../../shared/query.js'
 import { Expandable, FileList } from './files.js'
 import { words } from './words.js'
 
@@ -23,18 +22,15 @@ export function Checkpoints({ checkpoints, ...props }) {
           ${files > 0 && html`<small>${say(words.files(files))}</small>`}
           <time dateTime=${at}>${formatAge(at)}</time>
         <//>`
-        return html`<${Expandable} key=${number} summary=${summary}><${Checkpoint} ...${props} number=${number} /><//>`
+        return html`<${Expandable} key=${number} summary=${summary}><${Checkpoint} ...${props} number=${number} count=${files} /><//>`
       })}
     </ul>
     ${pager}
   </section>`
 }
 
-/** @param {Props & {number: number}} props */
-function Checkpoint({ space, number, acting, locked }) {
-  const { data: files, failure } = useQuery('worktrees/checkpoint', { space, number })
-  return html`<div className="atelier-checkpoint">
-    ${files ? html`<${FileList} space=${space} files=${files} />` : (problemLine(failure?.text) ?? say(words.loading))}
-    ${button(words.rewind, () => acting.run('rewind', { number }), { disabled: locked })}
-  </div>`
-}
+/** @param {Props & {number: number, count: number}} props */
+const Checkpoint = ({ space, number, count, acting, locked }) => html`<div className="atelier-checkpoint">
+  <${FileList} space=${space} count=${count} route="worktrees/checkpoint" body=${{ number }} />
+  ${button(words.rewind, () => acting.run('rewind', { number }), { disabled: locked })}
+</div>`

@@ -2,25 +2,40 @@
 import { problemLine, TextInput } from '../../shared/controls.js'
 import { ChevronIcon, ClosedIcon, html, React } from '../../shared/dsh.js'
 import { say } from '../../shared/language.js'
-import { usePages } from '../../shared/pages.js'
+import { Pager } from '../../shared/pages.js'
 import { useSteadyQuery } from '../../shared/query.js'
 import { words } from './words.js'
 
-const PER_PAGE = 100
 const FEW = 12
 
-/** @param {{space: string, files: Atelier.Change[]}} props */
-export function FileList({ space, files }) {
+/**
+ * @param {object} props
+ * @param {string} props.space
+ * @param {number} props.count
+ * @param {'worktrees/files' | 'worktrees/checkpoint'} props.route It gives a page of the list that `body` names.
+ * @param {object} props.body
+ * @param {Atelier.Change[]} [props.first] The first page, where that is known already.
+ */
+export function FileList({ space, count, route, body, first }) {
   const [filter, setFilter] = React.useState('')
-  const wanted = files.length > FEW ? filter.trim().toLowerCase() : ''
-  const { shown, pager } = usePages(
-    files.filter(({ path }) => path.toLowerCase().includes(wanted)),
-    PER_PAGE,
-  )
+  const [wanted, setPage] = React.useState(0)
+  const search = count > FEW ? filter : ''
+  const known = first && !search && (!wanted || first.length === count)
+  const { data, failure } = useSteadyQuery(route, known ? null : { space, ...body, search, page: wanted })
+  const { files, pages } = (!known && data) || {
+    files: first,
+    pages: first ? Math.ceil(count / first.length) : 0,
+  }
+  /** @param {string} text */
+  function onFilter(text) {
+    setFilter(text)
+    setPage(0)
+  }
   return html`<div>
-    ${files.length > FEW && html`<${TextInput} label=${words.filterFiles} value=${filter} onChange=${setFilter} />`}
-    <ul className="atelier-rows">${shown.map((file) => html`<${File} key=${file.path} space=${space} file=${file} />`)}</ul>
-    ${pager}
+    ${count > FEW && html`<${TextInput} label=${words.filterFiles} value=${filter} onChange=${onFilter} maxLength="1000" />`}
+    ${problemLine(failure?.text) ?? (!files && html`<p className="atelier-caption">${say(words.loading)}</p>`)}
+    <ul className="atelier-rows">${files?.map((file) => html`<${File} key=${file.path} space=${space} file=${file} />`)}</ul>
+    <${Pager} page=${Math.min(wanted, pages - 1)} count=${pages} onPage=${setPage} />
   </div>`
 }
 
@@ -41,6 +56,7 @@ function File({ space, file }) {
   const summary = html`<${React.Fragment}>
     <code data-status=${file.status}>${file.status}</code>
     <span className="atelier-clip atelier-path" title=${name}><bdi>${name}</bdi></span>
+    ${file.inherited && html`<small>${say(words.inherited)}</small>`}
     ${file.uncommitted && html`<small>${say(words.uncommitted)}</small>`}
     ${Boolean(file.added) && html`<ins>+${file.added}</ins>`} ${Boolean(file.removed) && html`<del>−${file.removed}</del>`}
   <//>`

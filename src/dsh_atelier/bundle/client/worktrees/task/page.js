@@ -1,7 +1,6 @@
 /** The Tasks page: every space of every repository. */
 import { useAction } from '../../shared/action.js'
 import { button, problemLine, TextInput } from '../../shared/controls.js'
-import { Dialog } from '../../shared/dialog.js'
 import { html, React, Tag } from '../../shared/dsh.js'
 import { formatAge, formatSize } from '../../shared/format.js'
 import { say, useLanguage } from '../../shared/language.js'
@@ -9,7 +8,7 @@ import { beginNavigation, openConversation } from '../../shared/navigation.js'
 import { usePages } from '../../shared/pages.js'
 import { useQuery } from '../../shared/query.js'
 import { Status, useActing } from './act.js'
-import { RemoveDialog } from './remove.js'
+import { PurgeDialog, RemoveDialog } from './remove.js'
 import { words } from './words.js'
 
 const PER_PAGE = 20
@@ -48,10 +47,6 @@ export function TasksPage({ ctx, useSessions }) {
     const id = conversationOf(row) ?? (await opening.run('worktrees/converse', { space: row.id }))?.result
     if (id) await openConversation(ctx, id, navigation)
   }
-  function purge() {
-    void acting.run('purge', { space: asked?.id })
-    setAsked(null)
-  }
   const quiet = /** @type {const} */ ({ variant: 'ghost', disabled: acting.busy || opening.busy })
   const none = !all ? words.loading : all.length ? words.noMatch : words.noTasks
 
@@ -80,12 +75,7 @@ export function TasksPage({ ctx, useSessions }) {
       </ul>
       ${pager}
     </div>
-    ${
-      asked?.whereabouts === 'removed'
-        ? html`<${Dialog} title=${words.purgeTitle(titleOf(asked))} description=${words.purgeHint} confirm=${words.purge} onConfirm=${purge} onClose=${() => setAsked(null)} />`
-        : asked &&
-          html`<${RemoveDialog} space=${asked.id} name=${titleOf(asked)} acting=${acting} onClose=${() => setAsked(null)} />`
-    }
+    ${asked && html`<${asked.whereabouts === 'removed' ? PurgeDialog : RemoveDialog} space=${asked.id} name=${titleOf(asked)} acting=${acting} onClose=${() => setAsked(null)} />`}
   </div>`
 }
 

@@ -6,6 +6,28 @@ const files = (count) => ({
   zh: `${count} 个文件`,
 })
 
+/** @param {number} count */
+const commits = (count) => ({
+  en: `${count.toLocaleString('en')} commit${count === 1 ? '' : 's'}`,
+  zh: `${count} 个提交`,
+})
+
+/** @type {Record<Atelier.MoveKind, Atelier.Text>} */
+const MOVES = {
+  apply: { en: 'apply', zh: '应用' },
+  merge: { en: 'merge', zh: '合并' },
+  update: { en: 'update', zh: '更新' },
+  commit: { en: 'commit', zh: '提交' },
+  rewind: { en: 'rewind', zh: '回退' },
+  resolve: { en: 'conflict markers', zh: '冲突标记' },
+}
+
+/** @type {Record<string, Atelier.Text>} */
+const MODES = {
+  160000: { en: 'This is a submodule.', zh: '这是一个子模块。' },
+  120000: { en: 'This is a symbolic link.', zh: '这是一个符号链接。' },
+}
+
 export const words = {
   task: { en: 'Task', zh: '任务' },
   open: { en: 'Review task', zh: '审阅任务' },
@@ -59,16 +81,35 @@ export const words = {
     zh: '每轮修改了文件的对话都会留下一个检查点。',
   },
   leftOut: {
-    en: 'Not shown, applied or merged: nested repositories, edits inside submodules, files that were copied in or that git is told to skip, and new files over 500 MB.',
-    zh: '以下内容不会显示、应用或合并：嵌套的仓库、子模块内的修改、复制进来或被设为跳过的文件，以及超过 500 MB 的新文件。',
+    en: 'Left out. This is not applied, committed or merged:',
+    zh: '以下内容未包含在内，不会被应用、提交或合并：',
   },
+  include: { en: 'Include', zh: '包含' },
+  ignore: { en: 'Ignore', zh: '忽略' },
+  ignored: {
+    en: 'Ignored by git, so it stays in the task space:',
+    zh: '以下内容被 git 忽略，会留在任务空间中：',
+  },
+  droppedSinceApply: {
+    en: 'Applied earlier and dropped since. Apply takes it back:',
+    zh: '以下内容先前已应用，此后被任务放弃。再次应用会将其撤回：',
+  },
+  inherited: { en: 'inherited', zh: '继承' },
+  /** @param {Atelier.Review} review */
+  inheritedCommits: ({ inherited, base_name }) => ({
+    en: `The task began on ${commits(inherited).en} that ${base_name} lacks. Inherited changes land with it.`,
+    zh: `此任务基于 ${base_name} 还没有的 ${commits(inherited).zh}，继承的改动会随它一起合入。`,
+  }),
+  checkpointFailed: { en: 'No checkpoint could be taken', zh: '未能创建检查点' },
+  /** @param {Atelier.Text} reason */
+  checkpointFailedWith: (reason) => ({
+    en: `No checkpoint could be taken, so the latest changes cannot be rewound to. ${reason.en}`,
+    zh: `未能创建检查点，因此无法回退到最近的改动。${reason.zh}`,
+  }),
   filterFiles: { en: 'Filter files', zh: '筛选文件' },
   uncommitted: { en: 'uncommitted', zh: '未提交' },
   /** @param {string} mode */
-  mode: (mode) =>
-    mode === '160000'
-      ? { en: 'This is a submodule.', zh: '这是一个子模块。' }
-      : { en: `Its mode is now ${mode}.`, zh: `文件模式变为 ${mode}。` },
+  mode: (mode) => MODES[mode] ?? { en: `Its mode is now ${mode}.`, zh: `文件模式变为 ${mode}。` },
   cause: {
     start: { en: 'Before the first turn', zh: '第一轮之前' },
     turn: { en: 'A turn', zh: '一轮对话' },
@@ -112,14 +153,29 @@ export const words = {
   push: { en: 'Push', zh: '推送' },
   pushNeedsBranch: { en: 'Push (needs a branch)', zh: '推送（需要先创建分支）' },
   pullRequest: { en: 'Open a pull request', zh: '创建拉取请求' },
-  undo: {
-    apply: { en: 'Undo apply', zh: '撤销应用' },
-    merge: { en: 'Undo merge', zh: '撤销合并' },
-    update: { en: 'Undo update', zh: '撤销更新' },
-    commit: { en: 'Undo commit', zh: '撤销提交' },
-    rewind: { en: 'Undo rewind', zh: '撤销回退' },
-    resolve: { en: 'Undo conflict markers', zh: '撤销冲突标记' },
+  /** @param {Atelier.MoveKind} kind */
+  undo: (kind) => ({ en: `Undo ${MOVES[kind].en}`, zh: `撤销${MOVES[kind].zh}` }),
+  /** @param {Atelier.MoveKind} kind */
+  undoEarlier: (kind) => ({ en: `Undo the earlier ${MOVES[kind].en}`, zh: `撤销较早的${MOVES[kind].zh}` }),
+  pushedTitle: { en: 'Undo something that was pushed?', zh: '要撤销已推送的内容吗？' },
+  /** @param {string} remote */
+  pushedHint: (remote) => ({
+    en: `${remote} has it already, and keeps it. An undo takes it back only on this computer.`,
+    zh: `${remote} 已包含这些内容，且不会改变。撤销只在本机生效。`,
+  }),
+  outdated: {
+    en: 'The task has changed since you opened this. Close it and review again; your message is kept.',
+    zh: '打开此对话框之后，任务又有变化。请关闭后重新审阅，已输入的说明会保留。',
   },
+  /**
+   * @param {string} branch
+   * @param {number} commitCount
+   * @param {number} fileCount
+   */
+  surplus: (branch, commitCount, fileCount) => ({
+    en: `Beyond what you reviewed, ${branch} would get ${commits(commitCount).en}, with changes to ${files(fileCount).en}:`,
+    zh: `除了你审阅过的内容，${branch} 还会得到 ${commits(commitCount).zh}，涉及 ${files(fileCount).zh}：`,
+  }),
   /** @param {string} reason */
   refused: (reason) => ({ en: `Nothing was changed. ${reason}:`, zh: `未做任何改动。${reason}：` }),
   resolve: { en: 'Have the agent resolve them', zh: '让智能体解决' },
@@ -187,15 +243,23 @@ export const words = {
     zh: '其中的提交、已暂存和未提交的工作都会保留，恢复时全部回来。',
   },
   kept: { en: 'Ignored files that are kept', zh: '会保留的被忽略文件' },
-  dropped: { en: 'Dependency and build folders that are deleted', zh: '会删除的依赖和构建文件夹' },
+  dropped: { en: 'Dependencies and caches that are deleted', zh: '会删除的依赖和缓存' },
+  unsaved: {
+    en: 'The editor has unsaved text in these files. Save it first, or it is not in the snapshot.',
+    zh: '编辑器中的以下文件还有未保存的内容。请先保存，否则它不会进入快照。',
+  },
+  soleCopies: {
+    en: 'These submodules or nested repositories have commits that exist nowhere else. They are lost too.',
+    zh: '以下子模块或嵌套仓库中有些提交只存在于此处，也将一并丢失。',
+  },
   restore: { en: 'Restore', zh: '恢复' },
   purgeSpace: { en: 'Purge…', zh: '清除…' },
   purge: { en: 'Purge for good', zh: '彻底清除' },
   /** @param {string} name */
   purgeTitle: (name) => ({ en: `Purge “${name}”?`, zh: `要清除“${name}”吗？` }),
   purgeHint: {
-    en: 'Its uncommitted work, its checkpoints and any commits that no branch holds are lost. This cannot be undone.',
-    zh: '其中未提交的工作、检查点以及不属于任何分支的提交都将丢失，且无法撤销。',
+    en: 'Its uncommitted work, its ignored files, its checkpoints and any commits that no branch holds are lost. This cannot be undone.',
+    zh: '其中未提交的工作、被忽略的文件、检查点以及不属于任何分支的提交都将丢失，且无法撤销。',
   },
   spareMegabytes: {
     en: 'Disk for spare checkouts, in MB (0 for none)',

@@ -1,0 +1,69 @@
+"""Putting the conflicts of an apply into the space, for the agent to resolve there.
+
+Only the conflicting blocks cross. The user's other uncommitted lines would otherwise become the task's work,
+which a merge commits and a push publishes.
+"""
+
+from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.text import Text
+from dsh_atelier.worktrees.landing.apply import Trial, try_apply
+from dsh_atelier.worktrees.landing.common import Shared
+from dsh_atelier.worktrees.landing.hunks import diff_lines, touches, with_hunks
+from dsh_atelier.worktrees.landing.journal import Move
+from dsh_atelier.worktrees.landing.moves import make_moves
+from dsh_atelier.worktrees.review.bench import Bench
+from dsh_atelier.worktrees.review.checkpoints import take_checkpoint
+from dsh_atelier.worktrees.review.names import listed
+from dsh_atelier.worktrees.review.trees import Entry, compare, merge_trees, pair_up, patched
+
+
+async def bring_conflicts(bench: Bench) -> Text:
+    """Returns what to ask of the agent."""
+    trial = await try_apply(bench)
+    conflicts, start, tree = trial.combined.conflicts, trial.combined.start, trial.proposal.tree
+    if not conflicts:
+        raise AtelierError("There is no conflict left to resolve.", "已没有需要解决的冲突。")
+    if blocks := await _conflicting_blocks(bench, trial):
+        crossing = await patched(bench, start, blocks)
+        merged = await merge_trees(bench, start, crossing, tree)
+        edits = await compare(bench, tree, merged.tree)
+        marked = await patched(bench, tree, {name: edits[name].new for name in edits.keys() & set(conflicts)})
+        users = await compare(bench, trial.base, crossing)
+        common: dict[str, Shared | None] = {
+            name: Shared(users[name], "conflict") for name in blocks.keys() & users.keys()
+        }
+        await take_checkpoint(bench, "between")
+        head = trial.proposal.head.commit
+        await make_moves(bench, Move.of("resolve", bench.own, tree=(tree, marked), head=head, common=common))
+    names = listed(conflicts)
+    return Text(
+        f"Your changes conflict with the main checkout, {trial.main.top}, in: {names.en}. "
+        "Resolve this in the worktree, keeping the intent of both sides. "
+        "Between conflict markers the upper side is the main checkout's and the lower is yours. "
+        "Copy nothing else from the main checkout: its other edits are not part of this task. "
+        "A file without markers stays in conflict until it equals the main checkout's copy, or the user "
+        "discards that copy's changes; say which you recommend.",
+        f"你的改动与主检出 {trial.main.top} 在以下文件中冲突：{names.zh}。"
+        "请在 worktree 中解决，并保留双方的意图。"
+        "冲突标记中，上半部分来自主检出，下半部分是你的改动。"
+        "不要从主检出复制其他内容：那里的其他改动不属于此任务。"
+        "没有标记的文件要等到与主检出中的同名文件一致，或用户放弃那边的改动后才算解决，请说明你的建议。",
+    )
+
+
+async def _conflicting_blocks(bench: Bench, trial: Trial) -> dict[str, Entry]:
+    """Each text file in conflict, with only those of the main checkout's hunks that meet the task's."""
+    start = trial.combined.start
+    in_main = await compare(bench, start, trial.main_files)
+    in_task = await pair_up(bench, start, trial.proposal.tree)
+    blocks = {}
+    for name in in_task.keys() & set(trial.combined.conflicts):
+        source, (old, tasks) = in_task[name]
+        # A binary or deleted file has no markers. It stays in conflict, so that neither side wins unasked.
+        if source in in_main and tasks.is_file and in_main[source].new.is_file:
+            theirs = await diff_lines(bench, old, tasks)
+            ours = await diff_lines(bench, old, in_main[source].new)
+            if meeting := [hunk for hunk in ours if any(touches(hunk.old, other.old) for other in theirs)]:
+                mode = old.mode if old.is_file else tasks.mode
+                blocks[source] = Entry(mode, await with_hunks(bench, old, meeting))
+    return blocks
