@@ -16,7 +16,7 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.paths import Home
 from dsh_atelier.base.text import Text
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -99,7 +99,8 @@ class Store:
                     f"{self.path} was written by a newer dsh-atelier. Upgrade to open it.",
                     f"{self.path} 由更新版本的 dsh-atelier 写入，请升级后再打开。",
                 )
-            if version == 0:
+            # Version 2 changed no table, only the files of task spaces, which version 1 cannot read.
+            if version < SCHEMA_VERSION:
                 # SQLite does not wait for a rival that is changing the journal mode; it fails at once.
                 with self._lock():
                     connection.executescript(_SCHEMA)
