@@ -20,6 +20,7 @@ declare namespace Atelier {
     role: string | null
     context: string
     hooks: boolean
+    command_hooks?: boolean
   }
   type Role = {
     text: string

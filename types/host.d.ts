@@ -22,6 +22,7 @@ declare namespace Host {
     status: 'running' | 'idle'
     inbox: { nextStep: Message[]; remove(id: string): void }
   }
+  type JobEvent = { type: string; job?: { owner?: string }; awaited?: boolean }
   type Terminals = { hasOwnerActivity(agent: Agent): boolean }
   type PreStep = { agent: Agent; messages: Message[]; step: number; signal: AbortSignal }
   type Verdict = { kind: string; additionalContexts?: object[] }
@@ -67,7 +68,7 @@ declare namespace Host {
       serviceFor(agent: Agent, name: 'terminals'): Terminals | undefined
     }
     jobs: {
-      events: { subscribe(filter: object, listener: (event: { type: string }) => void): Undo }
+      events: { subscribe(filter: object, listener: (event: JobEvent) => void): Undo }
       list(id: string): { owner?: string; label: string; status: string }[]
     }
     loader: {
@@ -106,6 +107,10 @@ declare namespace Host {
     on(
       event: 'tools/pre-execute',
       listener: (call: ToolCall, next: () => Promise<Verdict>) => Promise<object>,
+    ): void
+    on(
+      event: 'tools/execute',
+      listener: (call: ToolCall, next: () => Promise<object>) => Promise<object>,
     ): void
     on(
       event: 'tools/post-execute',

@@ -35,6 +35,8 @@ class Setup:
     """Told to the model, literally, as part of DSH's runtime context."""
     hooks: bool = False
     """Whether the sidecar is called around this conversation's turns."""
+    command_hooks: bool = False
+    """Whether it is also called around the commands of the conversation and its subagents."""
 
     def merged_with(self, other: "Setup") -> "Setup":
         return Setup(
@@ -49,6 +51,7 @@ class Setup:
             role=other.role or self.role,
             context="\n\n".join(filter(None, (self.context, other.context))),
             hooks=self.hooks or other.hooks,
+            command_hooks=self.command_hooks or other.command_hooks,
         )
 
 

@@ -15,8 +15,18 @@ from dsh_atelier.base.text import Text
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 CommandHandler = Callable[[Conversation, str], Awaitable[Text]]
-Hook = Callable[[Conversation], Awaitable[None]]
-HookName = Literal["forked", "turn_starting", "turn_started", "turn_ended", "retitled"]
+Hook = Callable[[Conversation], Awaitable[str | None]]
+HookName = Literal[
+    "forked",
+    "turn_starting",
+    "turn_started",
+    "turn_ended",
+    "retitled",
+    "command_starting",
+    "command_ended",
+    "job_ended",
+    "commands_idle",
+]
 
 _ConversationId = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
@@ -150,6 +160,11 @@ class Plugin:
 
         A turn waits for `turn_starting` and then runs under the setup that it leaves.
         `turn_started` runs beside the first model request, and only the turn's tools wait for it.
+
+        The others need `command_hooks` in the setup. A tool call that may run commands waits for
+        `command_starting` and `command_ended`, and the model gets the text that the latter returns.
+        `job_ended` follows a background job. `commands_idle` follows any of these, and a turn, when no
+        command, job or shell is left in any conversation with the same root.
         """
 
         def register(handler: Hook) -> Hook:

@@ -165,15 +165,13 @@ class Server:
         self._replies.pop(conversation.id, None)
         self._dsh.refresh("commands/reply", conversation.id)
 
-    async def _hook(self, name: HookName, conversation: str) -> None:
+    async def _hook(self, name: HookName, conversation: str) -> str:
         facts = await self._conversation(conversation)
-        if name != "forked":
-            await self._run_hooks(name, facts)
+        return "" if name == "forked" else await self._run_hooks(name, facts)
 
-    async def _run_hooks(self, name: HookName, facts: Conversation) -> None:
-        for plugin in self._plugins:
-            if hook := plugin.hooks.get(name):
-                await _logging_failure(plugin, hook(facts))
+    async def _run_hooks(self, name: HookName, facts: Conversation) -> str:
+        remarks = [await _logging_failure(p, p.hooks[name](facts)) for p in self._plugins if name in p.hooks]
+        return "\n".join(filter(None, remarks))
 
     async def _read_settings(self) -> list[dict[str, object]]:
         return [
@@ -224,11 +222,12 @@ def _is_enabled(plugin: Plugin) -> bool:
         return False
 
 
-async def _logging_failure(plugin: Plugin, work: Awaitable[None]) -> None:
+async def _logging_failure(plugin: Plugin, work: Awaitable[str | None]) -> str | None:
     """One feature's failure leaves the others working."""
     try:
-        await work
+        return await work
     except (AtelierError, OSError) as error:
         log.error("The %s feature failed: %s", plugin.name, explain(error))
     except Exception:
         log.exception("The %s feature failed", plugin.name)
+    return None

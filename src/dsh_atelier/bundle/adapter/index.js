@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { registerAlias } from './aliases.js'
 import { serveClient } from './assets.js'
 import { quoteAttachments } from './attachments.js'
+import { followCommands } from './command-hooks.js'
 import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
@@ -57,6 +58,7 @@ export function apply(ctx, config) {
   guardPaths(ctx, setups)
   holdPresets(ctx, setups)
   followTurns(ctx, setups, roles, sidecar)
+  followCommands(ctx, setups, sidecar)
   reportPresence(ctx, setups, sidecar)
   ctx.systemPrompt.context({
     name: 'dsh-atelier:setup',

@@ -17,6 +17,7 @@ const EMPTY = {
     role: null,
     context: '',
     hooks: false,
+    command_hooks: false,
   },
   bubblewrap: [],
   seatbelt: '',

@@ -1,6 +1,7 @@
 /** Calls the sidecar's hooks around turns, and lets a changed setup take effect between them. */
 import { existsSync } from 'node:fs'
 import { protectionOf } from './guard.js'
+import { hookCaller } from './hooks.js'
 import { isWithin } from './paths.js'
 
 const MOST_PROMPT_CHARACTERS = 200
@@ -21,24 +22,11 @@ export function followTurns(ctx, setups, roles, sidecar) {
   const outdated = new Set()
   /** @type {WeakSet<Host.Session>} */
   const starting = new WeakSet()
-  /** @type {WeakMap<Host.Session, Promise<void>>} */
+  /** @type {WeakMap<Host.Session, Promise<unknown>>} */
   const started = new WeakMap()
   const stopping = new AbortController()
   sidecar.once('stopping', () => stopping.abort())
-
-  /**
-   * A failed hook changes nothing: the setup on disk still holds.
-   * @param {string} name
-   * @param {Host.Session} session
-   * @param {AbortSignal} [signal]
-   */
-  async function hook(name, session, signal) {
-    try {
-      await sidecar.request('hook', { name, conversation: session.id }, signal)
-    } catch (error) {
-      if (!signal?.aborted && !stopping.signal.aborted) console.error(`dsh-atelier: ${name}: ${error}`)
-    }
-  }
+  const hook = hookCaller(sidecar)
 
   /** @param {Host.Session} session */
   const wantsHooks = (session) => session.header.origin !== 'subagent' && setups.of(session)?.setup.hooks
@@ -77,13 +65,13 @@ export function followTurns(ctx, setups, roles, sidecar) {
     const keep = () =>
       text && sidecar.request('unsent', { conversation: agent.session.id, text }).catch(console.error)
     signal.addEventListener('abort', keep)
-    await hook('turn_starting', agent.session, signal)
+    await hook('turn_starting', agent.session.id, signal)
     signal.removeEventListener('abort', keep)
     // The sidecar may have been killed between writing the file and telling us.
     outdated.add(agent.session.id)
     takeUpSetup(agent)
     if (text) prompts.set(agent.session, text.slice(0, MOST_PROMPT_CHARACTERS))
-    if (!signal.aborted) started.set(agent.session, hook('turn_started', agent.session, signal))
+    if (!signal.aborted) started.set(agent.session, hook('turn_started', agent.session.id, signal))
   }
 
   sidecar.on('setup', ({ conversation }) => {
@@ -103,7 +91,7 @@ export function followTurns(ctx, setups, roles, sidecar) {
     const { session } = agent
     takeUpSetup(agent)
     if (!setups.isUndecidedFork(session)) return
-    const decided = hook('forked', session)
+    const decided = hook('forked', session.id)
     // A fork of an ordinary conversation never waits for the sidecar.
     if (wantsHooks(session) || setups.roleOf(session)) await decided
   })
@@ -144,8 +132,8 @@ export function followTurns(ctx, setups, roles, sidecar) {
 
   ctx.on('session/event', (session, event) => {
     if (event.type === 'turn/start') starting.add(session)
-    if (event.type === 'session/title' && wantsHooks(session)) void hook('retitled', session)
-    if (event.type === 'turn/end' && wantsHooks(session)) void hook('turn_ended', session)
+    if (event.type === 'session/title' && wantsHooks(session)) void hook('retitled', session.id)
+    if (event.type === 'turn/end' && wantsHooks(session)) void hook('turn_ended', session.id)
   })
 }
 

@@ -1,7 +1,7 @@
 /** Tells the sidecar of the agent's file writes, while it asks for that. Otherwise a write waits for nothing. */
-import { randomUUID } from 'node:crypto'
 import { conversationOf } from './conversations.js'
 import { fileWrittenBy } from './guard.js'
+import { withRemark } from './hooks.js'
 
 const UNCHECKED = {
   en: 'The editor has unsaved edits, and it could not be checked whether this file is among them.',
@@ -51,14 +51,6 @@ export function reportWrites(ctx, sidecar) {
     // DSH gives no earlier text for a new file, nor for a very large one.
     const earlier = value?.operation === 'create' ? '' : value?.before
     const before = typeof earlier === 'string' && earlier.length <= MOST_EARLIER_CHARACTERS ? earlier : null
-    const text = await tell('written', call, { before })
-    if (!text) return decision
-    const notice = {
-      id: randomUUID(),
-      role: 'user',
-      content: [{ type: 'text', text }],
-      source: { kind: 'dsh-atelier' },
-    }
-    return { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), notice] }
+    return withRemark(decision, await tell('written', call, { before }))
   })
 }
