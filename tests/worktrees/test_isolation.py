@@ -48,30 +48,38 @@ def test_siblings_hooks_and_config_are_closed(dsh, chat, repo):
     sibling = dsh.conversation(repo).enter(new_branch="sibling")
     space = chat.enter(ref="feature")
     own = repo / ".git" / "worktrees" / space.name
+    copies = [repo / ".git" / name for name in ("config", "hooks/pre-commit", "HEAD", "commondir")]
     targets = [
+        *copies,
         sibling / "README.md",
         space / ".git",
-        *(repo / ".git" / name for name in ("config", "hooks/pre-commit", "HEAD", "index", "commondir")),
+        repo / ".git" / "index",
         *(own / name for name in ("commondir", "gitdir", "config.worktree")),
         own.parent / sibling.name / "HEAD",
     ]
     before = snapshot(repo), [path.exists() and path.read_bytes() for path in targets]
     commands = [
-        *(f"echo x >> {path}" for path in targets),
-        "git config core.hooksPath elsewhere",
-        f"mv {repo}/.git/hooks {repo}/.git/aside",
+        *(f"echo x >> {path}" for path in targets if path not in copies),
         f"git -C {repo} commit --allow-empty -m No",
         f"git -C {sibling} commit --allow-empty -m No",
+        "git switch main",
+        "git switch sibling",
+    ]
+    on_copies = [
+        "git config core.hooksPath elsewhere",
         "git update-ref refs/heads/main HEAD",
         "git update-ref refs/heads/sibling HEAD",
+        *(f"echo x >> {path}" for path in copies),
+        f"mv {repo}/.git/hooks {repo}/.git/aside",
     ]
     attempts = "; ".join(
         f"({command}) 2>/dev/null && echo ALLOWED {shlex.quote(command)}" for command in commands
     )
-    script = chat.run(bash(f"{attempts}; echo finished"), *map(write, targets))
+    script = chat.run(bash(f"{attempts}; echo finished"), bash("; ".join(on_copies)), *map(write, targets))
     assert script.results[0].strip() == "finished"
-    assert all("read-only in this conversation" in result for result in script.results[1:])
+    assert all("read-only in this conversation" in result for result in script.results[2:])
     assert (snapshot(repo), [path.exists() and path.read_bytes() for path in targets]) == before
+    assert (repo / ".git" / "hooks").is_dir()
 
 
 @pytest.mark.parametrize("packed", [False, True])

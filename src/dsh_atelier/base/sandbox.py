@@ -4,6 +4,11 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+REPOSITORY = ".repository"
+"""Where, inside a private git directory, the sandbox can read the real one."""
+MOUNTED = {"objects": True, "lfs": True, "rr-cache": True, "worktrees": False, "modules": False}
+"""The folders of a private git directory that are the repository's own, and whether they are writable."""
+
 
 @dataclass(frozen=True)
 class Access:
@@ -14,54 +19,49 @@ class Access:
 
 
 @dataclass(frozen=True)
-class GitDirectory:
-    """A read-only common git directory in which git can still take `packed-refs.lock`.
-
-    Git takes that lock to delete any ref, as the end of every stash, rebase and cherry-pick does.
-    """
+class PrivateGit:
+    """Puts a writable folder in place of a common git directory. Only bubblewrap can."""
 
     path: Path
+    private: Path
 
 
-Rule = Access | GitDirectory
+@dataclass(frozen=True)
+class SharedGit:
+    """A common git directory that is closed, but for some folders and refs. Only Seatbelt can open them."""
 
-# Git follows this many symlinks from `packed-refs` to find where its lock belongs.
-_LOCK_LINK_DEPTH = 5
-# Side jobs that write the config or packed refs, and would make an everyday command fail.
-_CANNOT_WORK = ("maintenance.auto=false", "gc.auto=0", "fetch.prune=false", "branch.autoSetupMerge=false")
+    path: Path
+    folders: tuple[str, ...] = ()
+    closed_refs: tuple[str, ...] = ()
+    """A name that ends in a slash stands for all refs below it."""
+    open_refs: tuple[str, ...] = ()
+
+
+Rule = Access | PrivateGit | SharedGit
 
 
 def bubblewrap_arguments(rules: list[Rule]) -> list[str]:
-    arguments: list[str] = []
+    arguments: list[str | Path] = []
     for rule in rules:
-        if isinstance(rule, GitDirectory):
-            arguments += _bubblewrap_git_directory(rule.path)
+        if isinstance(rule, PrivateGit):
+            arguments += _private_git_mounts(rule.path, rule.private)
         else:
-            arguments += ["--bind-try" if rule.writable else "--ro-bind-try", str(rule.path), str(rule.path)]
-    return arguments
+            arguments += _mount(rule.path, writable=isinstance(rule, Access) and rule.writable)
+    return [str(argument) for argument in arguments]
 
 
-def _bubblewrap_git_directory(git: Path) -> list[str]:
-    """Cover the directory with a read-only view whose lock lands in a scratch folder.
+def _mount(path: Path, *, writable: bool) -> list[str | Path]:
+    return ["--bind-try" if writable else "--ro-bind-try", path, path]
 
-    A mount cannot allow one new file. With the real directory writable, a new `commondir` file would swap
-    the main checkout's config, and a read-only mount on `config` would fall off when git next renames it.
-    """
-    live, scratch = git / ".live", git / ".lock"
-    view: list[str | Path] = ["--tmpfs", git, "--ro-bind", git, live, "--tmpfs", scratch]
-    # Files are links, so that a long-lived shell sees them change. Git rejects a HEAD that is a link.
-    for name in sorted({entry.name for entry in git.iterdir()} - {"packed-refs"} | {"shallow"}):
-        if name == "HEAD" or (git / name).is_dir():
-            view += ["--ro-bind-try", git / name, git / name]
-        else:
-            view += ["--symlink", live / name, git / name]
-    chain = [git / "packed-refs", *(scratch / f"packed-refs-{hop}" for hop in range(_LOCK_LINK_DEPTH))]
-    for link, target in zip(chain, [*chain[1:], live / "packed-refs"], strict=True):
-        view += ["--symlink", target, link]
-    # Without this obstacle `git pack-refs` would move loose refs into the scratch folder and lose them.
-    view += ["--dir", f"{chain[-1]}.new", "--remount-ro", git]
-    view += ["--setenv", "GIT_CONFIG_PARAMETERS", " ".join(f"'{setting}'" for setting in _CANNOT_WORK)]
-    return [str(argument) for argument in view]
+
+def _private_git_mounts(git: Path, private: Path) -> list[str | Path]:
+    """Bubblewrap creates a mount point that is missing, so each of these lies in the private folder."""
+    mounts: list[str | Path] = ["--bind", private, git, "--ro-bind", git, git / REPOSITORY]
+    # Where the repository has no store for large files, they must not land in one that only the sandbox has.
+    mounts += ["--ro-bind", private / "lfs", git / "lfs"]
+    for name, writable in MOUNTED.items():
+        mounts += _mount(git / name, writable=writable)
+    return mounts
 
 
 def seatbelt_rules(rules: list[Rule]) -> str:
@@ -69,11 +69,40 @@ def seatbelt_rules(rules: list[Rule]) -> str:
     forms = []
     for rule in rules:
         verdict = "allow" if isinstance(rule, Access) and rule.writable else "deny"
-        forms.append(f"({verdict} file-write* (subpath {_quoted(rule.path)}))")
-        if isinstance(rule, GitDirectory):
-            forms.append(f"(allow file-write* (literal {_quoted(rule.path / 'packed-refs.lock')}))")
+        forms.append(_form(verdict, [_filter("subpath", rule.path)]))
+        if isinstance(rule, SharedGit):
+            forms += _shared_git_forms(rule)
     return " ".join(forms)
 
 
-def _quoted(path: Path) -> str:
-    return json.dumps(str(path), ensure_ascii=False)
+def _shared_git_forms(rule: SharedGit) -> list[str]:
+    git = rule.path
+    # Git takes this lock to delete any ref, as the end of every stash, rebase and cherry-pick does.
+    opened = [_filter("literal", git / "packed-refs.lock")]
+    opened += [_filter("subpath", git / name) for name in rule.folders]
+    closed = [_filter("literal", git / "logs" / "HEAD")]
+    closed += [item for ref in rule.closed_refs for item in _ref_filters(git, ref)]
+    forms = [_form("allow", opened), _form("deny", closed)]
+    if rule.open_refs:
+        forms.append(_form("allow", [item for ref in rule.open_refs for item in _ref_filters(git, ref)]))
+        # Git removes a branch's folder when it packs the branch, and makes it again for the next commit.
+        folders = {folder for ref in rule.open_refs for folder in Path(ref).parents[:-2]}
+        paths = [top / folder for folder in sorted(folders) for top in (git, git / "logs")]
+        each = " ".join(_filter("literal", path) for path in paths)
+        forms.append(f"(allow file-write-create (require-all (vnode-type DIRECTORY) (require-any {each})))")
+    return forms
+
+
+def _ref_filters(git: Path, ref: str) -> list[str]:
+    """Git changes no ref, packed or not, without its lock file."""
+    if ref.endswith("/"):
+        return [_filter("subpath", git / ref), _filter("subpath", git / "logs" / ref)]
+    return [_filter("literal", git / name) for name in (ref, f"{ref}.lock", f"logs/{ref}")]
+
+
+def _form(verdict: str, filters: list[str]) -> str:
+    return f"({verdict} file-write* {' '.join(filters)})"
+
+
+def _filter(kind: str, path: Path) -> str:
+    return f"({kind} {json.dumps(str(path), ensure_ascii=False)})"

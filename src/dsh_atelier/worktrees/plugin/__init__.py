@@ -9,6 +9,7 @@ from dsh_atelier.worktrees.lifecycle import recover
 from dsh_atelier.worktrees.modes import Modes
 from dsh_atelier.worktrees.plugin import conversation, listing, task
 from dsh_atelier.worktrees.plugin.commands import Commands
+from dsh_atelier.worktrees.plugin.sandbox_git import SandboxGit
 from dsh_atelier.worktrees.plugin.turns import Turns
 
 
@@ -28,7 +29,7 @@ def create(dsh: Dsh) -> Plugin:
     turns = Turns(dsh, modes)
     plugin = Plugin("worktrees", modes.settings)
     plugin.on_start(partial(recover, modes.spaces))
-    for part in (commands, turns):
+    for part in (commands, turns, SandboxGit(modes)):
         part.add_to(plugin)
     conversation.add_to(plugin, dsh, modes, turns.warm_for)
     task.add_to(plugin, dsh, modes)
