@@ -2,9 +2,11 @@
 
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
+from rig import cli
 from rig.dsh import RouteError
 from rig.model import bash, tool, write
 from rig.repos import CheckoutGate, break_checkouts, commit, git, snapshot
@@ -226,3 +228,60 @@ def test_a_commit_made_in_a_terminal_is_rebuilt_and_a_move_is_told_from_a_loss(c
     git(repo, "worktree", "move", space, folder / "moved")
     chat.run()
     assert f"was moved to {folder / 'moved'}" in chat.state["problem"]["en"]
+
+
+def open_as_workspace(dsh, repo, subfolder=""):
+    made = cli.report("space", "new", "--branch", "task", cwd=repo, env=dsh.environment)
+    return dsh.conversation(Path(made["path"], subfolder)), Path(made["path"]), made["id"]
+
+
+@pytest.mark.parametrize("subfolder", ["", "app"])
+@pytest.mark.parametrize("loss", ["deleted", "removed"])
+def test_a_space_that_is_itself_the_workspace_comes_back(dsh, repo, loss, subfolder):
+    chat, space, space_id = open_as_workspace(dsh, repo, subfolder)
+    chat.run(bash("git commit --allow-empty -m Keep"))
+    if loss == "deleted":
+        shutil.rmtree(space)
+    else:
+        cli.report("space", "remove", space_id, env=dsh.environment)
+    script = chat.run(write("after"), bash("git add after && git commit -m After"))
+    assert ("was rebuilt" if loss == "deleted" else "is restored") in script.told()
+    assert git(repo, "log", "-2", "--format=%s", "task") == "After\nKeep"
+    assert git(space, "status", "--porcelain") == git(repo, "status", "--porcelain") == ""
+    assert len(script.requests) == 3
+
+
+def test_a_workspace_that_vanishes_before_the_first_turn_or_during_one_comes_back(dsh, repo):
+    chat, space, _ = open_as_workspace(dsh, repo)
+    shutil.rmtree(space)
+    chat.run(lambda: shutil.rmtree(space) or write("first"), write("second"))
+    assert {"README.md", "second"} <= {path.name for path in space.iterdir()}
+
+
+def test_workspaces_that_vanished_while_dsh_was_stopped_come_back(own_dsh, repo):
+    deleted, space, _ = open_as_workspace(own_dsh.start(), repo)
+    made = cli.report("space", "new", cwd=repo, env=own_dsh.environment)
+    removed = own_dsh.conversation(made["path"])
+    for chat in (deleted, removed):
+        chat.run(bash("git commit --allow-empty -m Keep"))
+    own_dsh.stop()
+    shutil.rmtree(space)
+    cli.report("space", "remove", made["id"], env=own_dsh.environment)
+    own_dsh.start()
+    for chat in (deleted, removed):
+        assert chat.run(bash("git log -1 --format=%s")).results[0].strip() == "Keep"
+
+
+def test_work_goes_on_at_the_top_when_only_the_workspaces_subfolder_is_gone(dsh, repo):
+    chat, space, _ = open_as_workspace(dsh, repo, "app")
+    chat.run(bash("rm -r ../app"), write("same-turn"))
+    chat.run(write("next-turn"))
+    assert {"same-turn", "next-turn"} <= {path.name for path in space.iterdir()}
+
+
+def test_a_vanished_workspace_that_cannot_come_back_says_why(dsh, repo, folder):
+    chat, space, _ = open_as_workspace(dsh, repo)
+    chat.run()
+    git(repo, "worktree", "move", space, folder / "moved")
+    assert f"was moved to {folder / 'moved'}" in chat.run(write("note")).told()
+    assert not space.exists()

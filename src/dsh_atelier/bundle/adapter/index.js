@@ -9,6 +9,7 @@ import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
 import { bringUp, describeInstallation } from './installation.js'
+import { outlastLostWorkspace } from './lost-workspace.js'
 import { serveMounts } from './mounts.js'
 import { reportPresence } from './presence.js'
 import { holdPresets } from './presets.js'
@@ -57,6 +58,7 @@ export function apply(ctx, config) {
   quoteAttachments(ctx, toolLimits)
   guardPaths(ctx, setups)
   holdPresets(ctx, setups)
+  outlastLostWorkspace(ctx, setups)
   followTurns(ctx, setups, roles, sidecar)
   followCommands(ctx, setups, sidecar)
   reportPresence(ctx, setups, sidecar)
