@@ -389,6 +389,15 @@ def test_a_busy_branch_is_published_later(agent, repo):
     assert (subject(repo, "task"), agent.status()) == ("Mine", "task")
 
 
+def test_damage_to_the_private_refs_is_reported_and_can_be_mended(agent, repo):
+    agent.alone(f"{COMMIT} Mine && echo nonsense > {repo}/.git/packed-refs")
+    agent.start_turn()
+    assert "not reaching the repository" in agent.told()
+    agent.alone(f"rm {repo}/.git/packed-refs")
+    agent.publish()
+    assert (branches(repo), subject(repo, "task")) == (["feature", "main", "task"], "Mine")
+
+
 @pytest.mark.parametrize("lost", ["git", "git-sync"])
 def test_a_lost_folder_deletes_and_moves_nothing(agent, repo, lost):
     agent.run(f"{COMMIT} Mine && git branch made")

@@ -6,7 +6,6 @@ local --arm--> armed --send--> active
 """
 
 import asyncio
-import contextlib
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -22,7 +21,7 @@ from dsh_atelier.worktrees.create import create_space
 from dsh_atelier.worktrees.discover import discover
 from dsh_atelier.worktrees.isolation import local_setup, space_setup, waiting_setup
 from dsh_atelier.worktrees.lifecycle import bring_back
-from dsh_atelier.worktrees.private_git.sync import UnpublishedError, publish_refs
+from dsh_atelier.worktrees.private_git.sync import publish_refs, sync_or_tell
 from dsh_atelier.worktrees.repository import HEADS, find_repository
 from dsh_atelier.worktrees.settings import worktree_settings
 from dsh_atelier.worktrees.spaces import Space, Spaces
@@ -142,7 +141,7 @@ class Modes:
 
     async def after_turn(self, conversation: Conversation) -> None:
         if space := self.space(self.binding(conversation.id)):
-            await self._publish(space)
+            await sync_or_tell(self.spaces, space, publish_refs)
             await self.spaces.note_head(space)
             self._changed(conversation.id)
 
@@ -209,7 +208,7 @@ class Modes:
                     attempt, is_fresh = Binding(mode="failed", space=space.id), True
                 else:
                     # A rebuild starts from the space's branch as the repository has it.
-                    await self._publish(space)
+                    await sync_or_tell(self.spaces, space, publish_refs)
                     notes = await bring_back(self.spaces, space, report)
                     if is_fresh := self.spaces.named(space.id).needs_setup:
                         self.spaces.amend(space, needs_setup=False)
@@ -235,11 +234,6 @@ class Modes:
         self._set_setup(conversation.id, await space_setup(self.spaces, space, notes))
         entered = {"mode": "active", "problem": None, "notes": notes or binding.notes}
         self.bindings.put(conversation.id, binding.model_copy(update=entered))
-
-    async def _publish(self, space: Space) -> None:
-        """A branch that is busy holds up no turn. Its commits are kept, and the model is told."""
-        with contextlib.suppress(UnpublishedError):
-            await publish_refs(self.spaces, space)
 
     def _hold(self, conversation: Conversation, binding: Binding) -> None:
         # The setup first: a crash in between must not leave a chip that claims isolation.

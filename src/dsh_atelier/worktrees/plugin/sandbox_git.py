@@ -1,25 +1,20 @@
 """Keeps git in the sandbox in step with the repository, around the agent's commands."""
 
 import asyncio
-import contextlib
-import logging
 from collections import defaultdict
 
 from dsh_atelier.base.conversation import Conversation
-from dsh_atelier.base.errors import AtelierError, explain
 from dsh_atelier.host.plugin import Plugin
 from dsh_atelier.worktrees.modes import Modes
 from dsh_atelier.worktrees.private_git.refs import current_branch
 from dsh_atelier.worktrees.private_git.sync import (
-    UnpublishedError,
     give_branch,
     publish_refs,
     refresh_sandbox,
+    sync_or_tell,
     take_notes,
 )
 from dsh_atelier.worktrees.spaces import Space
-
-log = logging.getLogger(__name__)
 
 
 class SandboxGit:
@@ -46,8 +41,7 @@ class SandboxGit:
                 # No command has run since, so it is the user who switched.
                 if (branch := await _branch(space)) and branch != left_on:
                     await give_branch(self._spaces, space, branch)
-        with contextlib.suppress(UnpublishedError):
-            await refresh_sandbox(self._spaces, space)
+        await sync_or_tell(self._spaces, space, refresh_sandbox)
 
     async def _ended(self, conversation: Conversation) -> str | None:
         await self._publish(conversation)
@@ -56,8 +50,7 @@ class SandboxGit:
 
     async def _publish(self, conversation: Conversation) -> None:
         if space := self._space(conversation):
-            with contextlib.suppress(UnpublishedError):
-                await publish_refs(self._spaces, space)
+            await sync_or_tell(self._spaces, space, publish_refs)
 
     async def _idle(self, conversation: Conversation) -> None:
         if space := self._space(conversation):
@@ -67,11 +60,8 @@ class SandboxGit:
     async def _catch_up(self) -> None:
         """Publish what was committed while we were down."""
         for space in self._spaces.finished():
-            try:
-                if not self._spaces.is_removed(space):
-                    await publish_refs(self._spaces, space)
-            except (AtelierError, OSError) as error:
-                log.warning("%s: %s", space.path, explain(error))
+            if not self._spaces.is_removed(space):
+                await sync_or_tell(self._spaces, space, publish_refs)
 
     def _space(self, conversation: Conversation) -> Space | None:
         return self._modes.space(self._modes.binding(conversation.id))

@@ -8,6 +8,7 @@ a remote-tracking ref           is published if it is new or a fast-forward
 anything else                   stays private
 """
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,6 +27,8 @@ from dsh_atelier.worktrees.repository import HEADS, REMOTES
 from dsh_atelier.worktrees.spaces import Space
 
 _TAGS = "refs/tags/"
+# A file name has at most 255 bytes, and git adds `.lock`.
+_LONGEST_NAME = 240
 
 
 def shown_in_sandbox(refs: Refs) -> Refs:
@@ -207,8 +210,8 @@ class Exchange:
         """Made in the sandbox, so that it is published like any new branch, also after a kill."""
         others = [name for name in {*self.real, *self.private} if name.startswith(HEADS)]
         name = f"{ref}-{self.space.id}"
-        if any(name.startswith(f"{other}/") for other in others):
-            name = HEADS + _short(name).replace("/", "-")
+        if len(os.fsencode(name)) > _LONGEST_NAME or any(name.startswith(f"{other}/") for other in others):
+            name = f"{HEADS}task-{self.space.id}"
         if name in self._to_publish and self.private.get(name) == tip:
             return name
         name = first_free(name, lambda candidate: clashing_branch(candidate, others))

@@ -4,9 +4,11 @@ Each function is safe beside running commands and other processes, and takes no 
 """
 
 import contextlib
+import logging
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from dsh_atelier.base.errors import AtelierError
+from dsh_atelier.base.errors import AtelierError, explain
 from dsh_atelier.base.git import without_hooks
 from dsh_atelier.base.locks import file_lock
 from dsh_atelier.base.tasks import uninterrupted
@@ -25,6 +27,8 @@ from dsh_atelier.worktrees.private_git.stamps import (
 )
 from dsh_atelier.worktrees.repository import HEADS, lock_file, read_head
 from dsh_atelier.worktrees.spaces import Space, Spaces
+
+log = logging.getLogger(__name__)
 
 
 class UnpublishedError(AtelierError):
@@ -53,10 +57,27 @@ async def make_private_git(spaces: Spaces, space: Space) -> Path:
     folder = PrivateFolder.of(spaces, space)
     async with _lock(spaces, space):
         folder.make()
-    # The agent can work on meanwhile, and is told.
-    with contextlib.suppress(UnpublishedError):
+    if folder.has_refs():
+        await sync_or_tell(spaces, space, refresh_sandbox)
+    else:
         await refresh_sandbox(spaces, space)
     return folder.path
+
+
+async def sync_or_tell(
+    spaces: Spaces, space: Space, sync: Callable[[Spaces, Space], Awaitable[None]]
+) -> None:
+    """A failure holds up no turn and no command. The model is told, and may be able to mend it."""
+    try:
+        await sync(spaces, space)
+    except UnpublishedError:
+        # The sync has left a note of its own.
+        pass
+    except (AtelierError, OSError) as error:
+        log.warning("%s: %s", space.path, explain(error).en)
+        with contextlib.suppress(OSError):
+            note = f"Your commits are not reaching the repository for now: {explain(error).en}"
+            add_note(PrivateFolder.of(spaces, space), note)
 
 
 async def give_branch(spaces: Spaces, space: Space, ref: str) -> None:
