@@ -18,6 +18,7 @@ try:
         "host",
         "worktrees",
         "spaces",
+        "sandbox",
         "tempchat",
         "experts",
         "editor",
