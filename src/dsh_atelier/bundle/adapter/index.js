@@ -3,11 +3,13 @@ import { readFileSync } from 'node:fs'
 import { registerAlias } from './aliases.js'
 import { serveClient } from './assets.js'
 import { quoteAttachments } from './attachments.js'
+import { followCommands } from './command-hooks.js'
 import { registerCommand } from './commands.js'
 import { describeConversation } from './conversations.js'
 import { serveEvents } from './events.js'
 import { guardPaths } from './guard.js'
 import { bringUp, describeInstallation } from './installation.js'
+import { outlastLostWorkspace } from './lost-workspace.js'
 import { serveMounts } from './mounts.js'
 import { reportPresence } from './presence.js'
 import { holdPresets } from './presets.js'
@@ -56,7 +58,9 @@ export function apply(ctx, config) {
   quoteAttachments(ctx, toolLimits)
   guardPaths(ctx, setups)
   holdPresets(ctx, setups)
+  outlastLostWorkspace(ctx, setups)
   followTurns(ctx, setups, roles, sidecar)
+  followCommands(ctx, setups, sidecar)
   reportPresence(ctx, setups, sidecar)
   ctx.systemPrompt.context({
     name: 'dsh-atelier:setup',
