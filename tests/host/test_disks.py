@@ -37,6 +37,8 @@ def run(command, *arguments, cwd):
 
 def set_writable(top, writable):
     for path in [top, *top.rglob("*")]:
+        if path.is_symlink():
+            continue
         mode = path.stat().st_mode
         path.chmod(mode | 0o200 if writable else mode & ~0o222)
 

@@ -31,6 +31,8 @@ def test_without_a_sidecar_each_conversation_keeps_its_rights(own_dsh, repo):
     lost.run(*edits(repo, "lost"))
     local.run(*edits(repo, "local"))
     assert git(repo, "status", "--porcelain") == "?? local\n?? local-shell"
+    own_dsh.restart()
+    eventually(lambda: git(repo, "log", "-1", "--format=%s", "feature") == "Mine")
     assert git(space, "show", "--name-only", "--format=%s").split() == ["Mine", "inside", "inside-shell"]
 
 

@@ -30,7 +30,7 @@ def use(dsh, root):
     working.route("experts/choose", key="tutor")
     working.enter(new_branch="task")
     working.run(write("first.txt", "first\n"))
-    working.run(write("second.txt", "second\n"))
+    working.run(write("second.txt", "second\n"), bash("echo aside > README.md; git stash -q"))
     dsh.route("worktrees/apply", space=working.state["space"])
     cli.run("space", "run", working.state["space"], "--approve", "echo approved")
 
@@ -43,7 +43,13 @@ def use(dsh, root):
     chat = dsh.temporary_chat()
     chat.run()
     put(chat.folder, {"note.txt": "note"})
-    return {"spaces": spaces, "working": working.id, "removed": removed.id, "chat": chat.made}
+    return {
+        "spaces": spaces,
+        "working": working.id,
+        "removed": removed.id,
+        "chat": chat.made,
+        "has_stash": True,
+    }
 
 
 def anonymous(member):

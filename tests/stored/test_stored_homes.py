@@ -43,7 +43,10 @@ def test_spaces_experts_chats_and_settings_are_all_there(stored):
     command("space", "rewind", space, "1")
 
     working = dsh.conversation(repo, sessionId=names["working"])
-    script = working.run(bash(f"git branch --show-current; ls *.txt; touch {repo}/leak"))
+    script = working.run(
+        bash(f"git branch --show-current; ls *.txt; touch {repo}/leak"), bash("git stash show -p")
+    )
+    assert ("+aside" in script.results[1]) == names.get("has_stash", False)
     assert script.results[0].startswith("task\nfirst.txt\n")
     assert "second.txt" not in script.results[0]
     assert not (repo / "leak").exists()

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import replace
 
 from dsh_atelier.base.errors import AtelierError, explain
+from dsh_atelier.base.git import GitError
 from dsh_atelier.base.locks import file_lock, lock_if_free
 from dsh_atelier.base.presence import Presence
 from dsh_atelier.base.tasks import Report, cancellable, no_report
@@ -19,6 +20,7 @@ from dsh_atelier.worktrees.landing.history import sweep, tidy
 from dsh_atelier.worktrees.landing.journal import read_journals
 from dsh_atelier.worktrees.landing.moves import settle
 from dsh_atelier.worktrees.landing.push import Pushed, check_push, push
+from dsh_atelier.worktrees.private_git.sync import publish_refs, sync_or_tell
 from dsh_atelier.worktrees.rebuild import is_intact, rebuild
 from dsh_atelier.worktrees.repository import key_of, lock_file, repository_lock
 from dsh_atelier.worktrees.review.bench import Bench, open_bench
@@ -37,7 +39,12 @@ async def _locked(spaces: Spaces, space_id: str) -> AsyncIterator[Space]:
     space = spaces.named(space_id)
     async with file_lock(spaces.lock_file(space)), repository_lock(spaces.home, space.common_dir):
         await _settle(spaces, spaces.named(space_id))
-        yield spaces.named(space_id)
+        await sync_or_tell(spaces, space, publish_refs)
+        try:
+            yield spaces.named(space_id)
+        finally:
+            # The sandbox must hear of a moved branch even if the sidecar is down at the next command.
+            await sync_or_tell(spaces, space, publish_refs)
 
 
 async def _whole_or_cancelled(work: Callable[[Report], Awaitable[Text]], report: Report) -> Text:
@@ -50,7 +57,7 @@ async def act(spaces: Spaces, space_id: str, action: Action, report: Report = no
 
     async def work(report: Report) -> Text:
         async with _locked(spaces, space_id) as space, open_bench(spaces, space, report) as bench:
-            _check_idle(spaces, space)
+            await _check_ready(spaces, space)
             moves = len(read_journals(bench.folder))
             summary = await action(bench)
             # The action is done, whatever becomes of this.
@@ -66,7 +73,7 @@ async def push_space(spaces: Spaces, space_id: str, report: Report, reviewed: st
     async def work(report: Report) -> Pushed:
         async with open_bench(spaces, spaces.named(space_id), report) as bench:
             async with _locked(spaces, space_id) as space:
-                _check_idle(spaces, space)
+                await _check_ready(spaces, space)
                 proposal = await check_push(bench, reviewed)
             return await push(bench, proposal)
 
@@ -145,6 +152,13 @@ def _logging_failure(space: Space) -> Iterator[None]:
         yield
     except (AtelierError, OSError) as error:
         log.warning("%s: %s", space.path, explain(error))
+
+
+async def _check_ready(spaces: Spaces, space: Space) -> None:
+    _check_idle(spaces, space)
+    # This refuses while the agent's latest commits have not reached the repository.
+    with contextlib.suppress(GitError):
+        await publish_refs(spaces, space)
 
 
 def _check_idle(spaces: Spaces, space: Space) -> None:

@@ -207,8 +207,6 @@ class Modes:
                     notes += [_PURGED] if before.space and not before.request else []
                     attempt, is_fresh = Binding(mode="failed", space=space.id), True
                 else:
-                    # A rebuild starts from the space's branch as the repository has it.
-                    await sync_or_tell(self.spaces, space, publish_refs)
                     notes = await bring_back(self.spaces, space, report)
                     if is_fresh := self.spaces.named(space.id).needs_setup:
                         self.spaces.amend(space, needs_setup=False)

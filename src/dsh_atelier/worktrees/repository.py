@@ -13,6 +13,13 @@ from dsh_atelier.base.paths import Home
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
+NOBODY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "dsh-atelier"), ("EMAIL", "<>"), ("DATE", "2000-01-01T00:00:00Z"))
+}
+"""The variables for a commit that only we look at."""
+_IN_USE = ("rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START")
 
 
 @dataclass(frozen=True)
@@ -125,14 +132,25 @@ async def list_worktrees(common_dir: Path) -> list[Worktree]:
     return worktrees
 
 
-async def branches_in_use(common_dir: Path) -> set[str]:
-    """Branches that git would refuse to check out again: also those being rebased or bisected."""
-    used = {worktree.branch for worktree in await list_worktrees(common_dir) if worktree.branch}
-    for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
-        for marker in ("rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"):
-            with contextlib.suppress(OSError):
-                used.add(os.fsdecode((git_dir / marker).read_bytes()).strip().removeprefix(HEADS))
+async def branches_in_use(common_dir: Path, apart_from: Path | None = None) -> set[str]:
+    """Branches that a checkout is on, or is rebasing or bisecting. `apart_from` is one's git directory."""
+    own = apart_from and worktree_pointer(apart_from)
+    used = {w.branch for w in await list_worktrees(common_dir) if w.branch and w.path / ".git" != own}
+    for git_dir in {common_dir, *common_dir.glob("worktrees/*")} - {apart_from}:
+        for marker in _IN_USE:
+            # With hundreds of worktrees, a Path for each would cost more than the call.
+            with contextlib.suppress(OSError), open(f"{git_dir}/{marker}", "rb") as file:  # noqa: PTH123
+                used.update(name.removeprefix(HEADS) for name in os.fsdecode(file.read()).split())
     return used
+
+
+def worktree_pointer(git_dir: Path) -> Path | None:
+    """The `.git` file of the worktree that this folder is for."""
+    try:
+        target = os.fsdecode((git_dir / "gitdir").read_bytes()).rstrip("\r\n")
+    except OSError:
+        return None
+    return Path(os.path.normpath(git_dir / target))
 
 
 def unfinished_operation(git_dir: Path) -> str | None:

@@ -12,7 +12,7 @@ from dsh_atelier.base.errors import NotFoundError
 from dsh_atelier.base.git import GitError
 from dsh_atelier.base.paths import write_atomically
 from dsh_atelier.base.store import Store, Table
-from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head
+from dsh_atelier.worktrees.repository import Head, list_worktrees, lock_file, read_head, worktree_pointer
 
 OPEN_MOVE = "moving"
 
@@ -62,15 +62,16 @@ class Space(BaseModel):
         """Its folder in the repository, found from that side because an agent could rewrite `.git`."""
         folders = self.common_dir / "worktrees"
         with contextlib.suppress(OSError):
-            if _pointer(folders / self.path.name) == self.path / ".git":
+            if worktree_pointer(folders / self.path.name) == self.path / ".git":
                 return folders / self.path.name
             return next(
-                (folder for folder in folders.iterdir() if _pointer(folder) == self.path / ".git"), None
+                (folder for folder in folders.iterdir() if worktree_pointer(folder) == self.path / ".git"),
+                None,
             )
         return None
 
     def moved_to(self) -> Path | None:
-        pointed = _pointer(self.common_dir / "worktrees" / self.path.name)
+        pointed = worktree_pointer(self.common_dir / "worktrees" / self.path.name)
         return (
             pointed.parent
             if pointed and pointed.parent != self.path and pointed.is_file() and not self.git_dir()
@@ -80,15 +81,6 @@ class Space(BaseModel):
     async def head(self) -> Head:
         git_dir = self.git_dir()
         return (git_dir and await read_head(git_dir)) or self.last_head
-
-
-def _pointer(git_dir: Path) -> Path | None:
-    """The `.git` file of the worktree that this folder is for."""
-    try:
-        target = os.fsdecode((git_dir / "gitdir").read_bytes()).rstrip("\r\n")
-    except OSError:
-        return None
-    return Path(os.path.normpath(git_dir / target))
 
 
 def point_at_git_dir(top: Path, git_dir: Path) -> None:

@@ -1,6 +1,7 @@
 """Bringing a removed space back from its archive."""
 
 import asyncio
+import contextlib
 import os
 from pathlib import Path
 
@@ -80,6 +81,9 @@ async def _reattach(bench: Bench, checkout: Checkout, taken: set[str]) -> list[T
 def _clear_the_way(path: Path) -> list[Text]:
     """An editor that was left open may have saved a file there since."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    # DSH makes an empty folder there for a conversation that has the space as its workspace.
+    with contextlib.suppress(OSError):
+        path.rmdir()
     if not os.path.lexists(path):
         return []
     aside = path.rename(

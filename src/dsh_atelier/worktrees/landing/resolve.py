@@ -8,7 +8,7 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.landing.apply import Trial, try_apply
 from dsh_atelier.worktrees.landing.common import Shared
-from dsh_atelier.worktrees.landing.hunks import diff_lines, touches, with_hunks
+from dsh_atelier.worktrees.landing.hunks import diff_lines, touching, with_hunks
 from dsh_atelier.worktrees.landing.journal import Move
 from dsh_atelier.worktrees.landing.moves import make_moves
 from dsh_atelier.worktrees.review.bench import Bench
@@ -53,17 +53,19 @@ async def bring_conflicts(bench: Bench) -> Text:
 
 async def _conflicting_blocks(bench: Bench, trial: Trial) -> dict[str, Entry]:
     """Each text file in conflict, with only those of the main checkout's hunks that meet the task's."""
-    start = trial.combined.start
+    start, conflicts = trial.combined.start, set(trial.combined.conflicts)
     in_main = await compare(bench, start, trial.main_files)
     in_task = await pair_up(bench, start, trial.proposal.tree)
+    # A binary or deleted file has no markers. It stays in conflict, so that neither side wins unasked.
+    sides = {
+        source: (in_main[source], tasks)
+        for name, (source, tasks) in in_task.items()
+        if name in conflicts and source in in_main and tasks.new.is_file and in_main[source].new.is_file
+    }
+    hunks = await diff_lines(bench, (edit for pair in sides.values() for edit in pair))
     blocks = {}
-    for name in in_task.keys() & set(trial.combined.conflicts):
-        source, (old, tasks) = in_task[name]
-        # A binary or deleted file has no markers. It stays in conflict, so that neither side wins unasked.
-        if source in in_main and tasks.is_file and in_main[source].new.is_file:
-            theirs = await diff_lines(bench, old, tasks)
-            ours = await diff_lines(bench, old, in_main[source].new)
-            if meeting := [hunk for hunk in ours if any(touches(hunk.old, other.old) for other in theirs)]:
-                mode = old.mode if old.is_file else tasks.mode
-                blocks[source] = Entry(mode, await with_hunks(bench, old, meeting))
+    for name, (users, tasks) in sides.items():
+        if meeting := [hunk for hunk in hunks[users] if touching(hunks[tasks], hunk.old)]:
+            mode = tasks.old.mode if tasks.old.is_file else tasks.new.mode
+            blocks[name] = Entry(mode, await with_hunks(bench, tasks.old, meeting))
     return blocks

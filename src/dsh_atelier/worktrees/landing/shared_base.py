@@ -5,14 +5,15 @@ conflict. That is safe only for an edit that the target provably has, line for l
 if it had never crossed, so it arrives again or conflicts.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.landing.common import Shared, common_on
-from dsh_atelier.worktrees.landing.hunks import Hunk, diff_lines, touches, with_hunks
+from dsh_atelier.worktrees.landing.hunks import Hunk, diff_lines, touching, with_hunks
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.trees import ABSENT, Entry, compare
+from dsh_atelier.worktrees.review.trees import ABSENT, Edit, Entry, compare
 
 
 @dataclass
@@ -49,9 +50,16 @@ async def find_shared_base(bench: Bench, base: str, target: str, task: str, comm
     if not common:
         return found
     edits = await together(*(compare(bench, base, side) for side in (target, task, committed)))
-    for name, shared in common.items():
-        sides = _Sides(*(side[name].new if name in side else shared.edit.old for side in edits))
-        part = await _shared_part(bench, shared, sides)
+    files = {
+        name: (shared, _Sides(*(side[name].new if name in side else shared.edit.old for side in edits)))
+        for name, shared in common.items()
+    }
+    diffs = await diff_lines(bench, (edit for file in files.values() for edit in _to_compare(*file)))
+    for name, (shared, sides) in files.items():
+        if (hunks := [diffs[edit] for edit in _to_compare(shared, sides)]) and hunks[0]:
+            part = await _shared_lines(bench, shared, sides, hunks)
+        else:
+            part = _shared_whole(shared, sides)
         if part.entry != shared.edit.old:
             found.entries[name] = part.entry
         if part.discarded:
@@ -63,17 +71,22 @@ async def find_shared_base(bench: Bench, base: str, target: str, task: str, comm
     return found
 
 
-async def _shared_part(bench: Bench, shared: Shared, sides: _Sides) -> _Part:
+def _to_compare(shared: Shared, sides: _Sides) -> list[Edit]:
+    """The edits whose lines decide on a file, or none if the file is decided as a whole."""
     old, new = shared.edit
-    if sides.target == old:
-        return _Part(old, discarded=sides.task != old)
-    if sides.target == sides.task == new:
-        return _Part(new)
     is_text = new.is_file and sides.target.is_file and (old.is_file or old.mode == ABSENT)
-    if is_text and (hunks := await diff_lines(bench, old, new)):
-        return await _shared_lines(bench, shared, sides, hunks)
+    if not is_text or sides.target == old or sides.target == sides.task == new:
+        return []
+    users = (shared.carried or shared.edit) if shared.origin == "user" else Edit(old, old)
+    return [shared.edit, *(Edit(old, side) for side in sides), Edit(new, sides.task), users]
+
+
+def _shared_whole(shared: Shared, sides: _Sides) -> _Part:
+    old, new = shared.edit
     if sides.target != new:
-        return _Part(old)
+        return _Part(old, discarded=sides.target == old != sides.task)
+    if sides.task == new:
+        return _Part(new)
     is_tasks = shared.origin == "task" and sides.committed == old
     if sides.task == old:
         return _Part(new, taken_back=True) if is_tasks else _Part(old)
@@ -83,40 +96,40 @@ async def _shared_part(bench: Bench, shared: Shared, sides: _Sides) -> _Part:
     return _Part(new, rewritten=shared.origin == "user")
 
 
-async def _shared_lines(bench: Bench, shared: Shared, sides: _Sides, hunks: list[Hunk]) -> _Part:
+async def _shared_lines(bench: Bench, shared: Shared, sides: _Sides, diffs: list[list[Hunk]]) -> _Part:
     old, new = shared.edit
-    in_target, in_task, in_commit, since, users = await together(
-        *(diff_lines(bench, old, side) for side in sides),
-        diff_lines(bench, new, sides.task),
-        diff_lines(bench, *(shared.carried or shared.edit if shared.origin == "user" else (old, old))),
-    )
+    hunks, in_target, in_task, in_commit, since, users = diffs
+    added = _text(line for hunk in users for line in hunk.added)
+    removed = _text(line for hunk in users for line in hunk.removed)
     part, kept = _Part(old), []
     for hunk in hunks:
-        task_has_some = any(touches(hunk.old, other.old) for other in in_task)
-        is_committed = any(other.contains(hunk) for other in in_commit)
-        later = [other for other in since if touches(hunk.new, other.old)]
-        if not any(other.contains(hunk) for other in in_target):
+        task_has_some = bool(touching(in_task, hunk.old))
+        is_committed = any(other.contains(hunk) for other in touching(in_commit, hunk.old))
+        later = touching(since, hunk.new)
+        guarded = (_text(hunk.added), _text(hunk.removed)) if is_committed else (added, removed)
+        if not any(other.contains(hunk) for other in touching(in_target, hunk.old)):
             part.discarded |= task_has_some
         elif not task_has_some:
             if shared.origin == "task" and not is_committed:
                 part.taken_back = True
                 kept.append(hunk)
-        elif shared.origin == "conflict" or not _takes_back(later, [hunk] if is_committed else users):
-            part.rewritten |= any(_added_by(users) & set(other.removed) for other in later)
+        elif shared.origin == "conflict" or not _takes_back(later, *guarded):
+            part.rewritten |= any(added & (set(other.removed) - set(other.added)) for other in later)
             kept.append(hunk)
     if kept:
         has_new_mode = old.mode == ABSENT or sides.target.mode == sides.task.mode == new.mode
-        part.entry = Entry(new.mode if has_new_mode else old.mode, await with_hunks(bench, old, kept))
+        oid = new.oid if kept == hunks else await with_hunks(bench, old, kept)
+        part.entry = Entry(new.mode if has_new_mode else old.mode, oid)
     return part
 
 
-def _takes_back(later: list[Hunk], users: list[Hunk]) -> bool:
-    """Whether the later hunks delete lines that the user added, or bring back lines that the user removed."""
-    removed = {line for hunk in users for line in hunk.removed if line.strip()} - _added_by(users)
+def _takes_back(later: list[Hunk], added: set[bytes], removed: set[bytes]) -> bool:
+    """Whether the later hunks only delete lines that the user added, or bring back removed ones."""
     return any(
-        removed & set(hunk.added) if hunk.added else _added_by(users) & set(hunk.removed) for hunk in later
+        (set(hunk.added) & removed) - added if hunk.added else added & set(hunk.removed) for hunk in later
     )
 
 
-def _added_by(hunks: list[Hunk]) -> set[bytes]:
-    return {line for hunk in hunks for line in hunk.added if line.strip()}
+def _text(lines: Iterable[bytes]) -> set[bytes]:
+    """A blank line is nobody's in particular."""
+    return {line for line in lines if line.strip()}

@@ -17,13 +17,12 @@ from dsh_atelier.base.names import first_free
 from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.branches import clashing_branch
 from dsh_atelier.worktrees.private_git.folder import PrivateFolder
-from dsh_atelier.worktrees.private_git.in_use import in_use_elsewhere
 from dsh_atelier.worktrees.private_git.keeper import KEEPERS, STASH, keep_unshared
 from dsh_atelier.worktrees.private_git.notes import add_note
 from dsh_atelier.worktrees.private_git.objects import complete, has_new_commits, kinds_of
 from dsh_atelier.worktrees.private_git.record import Record, Refs, save_record
 from dsh_atelier.worktrees.private_git.refs import RefStore, Update, current_branch, is_object
-from dsh_atelier.worktrees.repository import HEADS, REMOTES
+from dsh_atelier.worktrees.repository import HEADS, REMOTES, branches_in_use
 from dsh_atelier.worktrees.spaces import Space
 
 _TAGS = "refs/tags/"
@@ -173,8 +172,8 @@ class Exchange:
 
     async def _is_in_use(self, ref: str) -> bool:
         if self._in_use is None:
-            self._in_use = await in_use_elsewhere(self.space)
-        return ref in self._in_use
+            self._in_use = await branches_in_use(self.space.common_dir, apart_from=self.git_dir)
+        return _short(ref) in self._in_use
 
     async def _was_fetched(self, ref: str, tip: str) -> bool:
         """Whether it tracks a remote that the repository has, and is new or has moved forward."""

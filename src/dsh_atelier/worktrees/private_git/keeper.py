@@ -6,16 +6,11 @@ from dsh_atelier.base.git import GitError
 from dsh_atelier.worktrees.private_git.objects import complete, kinds_of
 from dsh_atelier.worktrees.private_git.record import Record, Refs
 from dsh_atelier.worktrees.private_git.refs import RefStore, Update, is_object
+from dsh_atelier.worktrees.repository import NOBODY
 from dsh_atelier.worktrees.spaces import Space
 
 STASH = "refs/stash"
 KEEPERS = "refs/atelier-"
-
-_NOBODY = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "dsh-atelier"), ("EMAIL", "<>"), ("DATE", "2000-01-01T00:00:00Z"))
-}
 
 
 def keeper_ref(space: Space) -> str:
@@ -57,7 +52,5 @@ async def _commit(space: Space, repository: RefStore, parents: list[str], names:
     message = os.fsencode(f"dsh-atelier: refs that only the sandbox of {space.path.name} has\n\n{listing}")
     tree = (await repository.run("mktree", stdin=b"")).checked().text
     links = [word for parent in parents for word in ("-p", parent)]
-    made = await repository.run(
-        "commit-tree", "--no-gpg-sign", *links, tree, stdin=message, variables=_NOBODY
-    )
+    made = await repository.run("commit-tree", "--no-gpg-sign", *links, tree, stdin=message, variables=NOBODY)
     return made.checked().text

@@ -18,7 +18,8 @@ from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import Outcome, try_git, without_hooks
 from dsh_atelier.base.tasks import Report, no_report, uninterrupted
-from dsh_atelier.worktrees.repository import read_config
+from dsh_atelier.worktrees.private_git.sync import publish_refs, sync_or_tell
+from dsh_atelier.worktrees.repository import NOBODY, read_config
 from dsh_atelier.worktrees.spaces import Space, Spaces
 
 _FILTER = re.compile(r"filter\..+\.(clean|smudge|process)")
@@ -28,11 +29,6 @@ _LFS = re.compile(r"git[- ]lfs [\w %-]+")
 _IN_TRUSTED_FOLDER = (
     'unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY; cd "$ATELIER_TRUSTED" && '
 )
-_STAND_IN = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "dsh-atelier"), ("EMAIL", "<>"), ("DATE", "2000-01-01T00:00:00Z"))
-}
 
 
 @dataclass(frozen=True)
@@ -124,7 +120,7 @@ class Bench:
         """A commit that only we look at."""
         links = [word for parent in parents for word in ("-p", parent)]
         arguments = ("commit-tree", "--no-gpg-sign", "-m", self.stand_in_subject, *links, tree)
-        return (await self.run(*arguments, public=public, variables=_STAND_IN)).checked().text
+        return (await self.run(*arguments, public=public, variables=NOBODY)).checked().text
 
     async def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or (await self.run("merge-base", "--is-ancestor", older, newer)).ok
@@ -148,7 +144,9 @@ class Bench:
         What the trees of `known` hold is left out, so those must be retained or kept from pruning.
         """
         request = _beyond(wanted, [f"{name}^{{tree}}" for name in known])
-        options = ("-q", "--revs", "--non-empty", "--delta-base-offset", f"--window={10 if deltas else 0}")
+        # The objects in the scratch folder are not compressed, and must not be copied as they are.
+        packing = ("--window=10", "--delta-base-offset") if deltas else ("--window=0", "--no-reuse-object")
+        options = ("-q", "--revs", "--non-empty", *packing)
         target = self.folder / "objects" / "pack" / "pack"
         return (await self.git("pack-objects", *options, "--compression=1", target, stdin=request)).text
 
@@ -166,6 +164,8 @@ async def open_bench(spaces: Spaces, space: Space, report: Report = no_report) -
             f"此任务空间的仓库已不在 {space.common_dir}。"
             "如果仓库已移动，请打开它的新位置，或在那里运行 `dsh-atelier space list`。",
         )
+    # A background job may have committed since the agent's last command.
+    await sync_or_tell(spaces, space, publish_refs)
     folder = spaces.state_folder(space)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _make_store(folder / "objects", space.common_dir / "objects")

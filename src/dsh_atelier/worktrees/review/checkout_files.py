@@ -13,6 +13,8 @@ from dsh_atelier.worktrees.repository import is_true
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 
 _FLAGGED = re.compile(rb"\0([hSs]) ([^\0]*)")
+# One file for all new objects is quicker to write and to delete, and it need not outlast a crash.
+_IN_ONE_PACK = ("-c", "core.bigFileThreshold=1", "-c", "pack.compression=0", "-c", "core.fsync=none")
 
 
 @dataclass
@@ -70,9 +72,8 @@ async def write_tree(bench: Bench, checkout: Checkout, index: Path, names: list[
         (["--add", "--remove", "--replace"], [name for name in names if name in there]),
     ):
         if chosen:
-            await bench.git(
-                "update-index", *flags, "-z", "--stdin", at=checkout, index=index, stdin=nul_separated(chosen)
-            )
+            arguments = (*_IN_ONE_PACK, "update-index", *flags, "-z", "--stdin")
+            await bench.git(*arguments, at=checkout, index=index, stdin=nul_separated(chosen))
     return (await bench.git("write-tree", at=checkout, index=index)).text
 
 
