@@ -17,7 +17,6 @@ from dsh_atelier.base.paths import Home
 from dsh_atelier.base.sandbox import bubblewrap_arguments
 from dsh_atelier.base.setup import Setup
 from dsh_atelier.host.setups import save_setup, saved_part
-from dsh_atelier.worktrees.detached import name_branch
 from dsh_atelier.worktrees.isolation import space_setup
 from dsh_atelier.worktrees.private_git import refs
 from dsh_atelier.worktrees.private_git.sync import UnpublishedError, publish_refs, refresh_sandbox, take_notes
@@ -246,7 +245,7 @@ def test_the_space_leaves_a_branch_that_would_move_under_its_files(agent, repo, 
 def test_our_actions_and_the_users_terminal_share_the_branch_with_the_agent(new_agent, repo):
     agent = new_agent(repo)
     agent.run(f"{COMMIT} One")
-    asyncio.run(name_branch(agent.spaces, agent.space, "named"))
+    agent.task.branch("named")
     agent.run(f"{COMMIT} Two && echo x > loose")
     agent.task.commit("Three")
     agent.run(f"{COMMIT} Four")

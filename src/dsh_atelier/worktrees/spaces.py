@@ -119,10 +119,10 @@ class Spaces(Table[Space]):
         return space
 
     def put(self, key: str, record: Space) -> None:
-        super().put(key, record)
         if record.complete:
             self.state_folder(record).mkdir(mode=0o700, parents=True, exist_ok=True)
             write_atomically(self.backup_file(key), record.model_dump_json())
+        super().put(key, record)
 
     def delete(self, key: str) -> None:
         self.backup_file(key).unlink(missing_ok=True)
