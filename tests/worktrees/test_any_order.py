@@ -168,7 +168,7 @@ class Day:
         assert git(self.repo, "ls-files", "--stage") == index
         if needs_all:
             lost = self.check_arrival(task, review, lines_in(self.repo, before), lines_on_disk(self.repo))
-            assert not lost & past.carried or "replaces lines that you had carried in" in summary
+            assert not lost & past.carried or "replaces lines of yours" in summary
         past.cross(lines_in(self.repo, review.base), lines_on_disk(task.path))
         return "Applied" in summary
 

@@ -76,9 +76,9 @@ def test_the_task_edits_its_own_lines_freely_in_a_carried_file_and_is_named_for_
     task = new_task(repo, carry=True)
     for text in ("mine\none\ntwo\n", "mine\ntwo\n"):
         put(task.path, {"draft.txt": text})
-        assert "carried" not in task.apply()
+        assert "of yours" not in task.apply()
     put(task.path, {"draft.txt": "better\ntwo\n"})
-    assert "replaces lines that you had carried in, in draft.txt" in task.apply()
+    assert "replaces lines of yours in draft.txt" in task.apply()
 
 
 @LANDINGS
@@ -320,3 +320,72 @@ def test_a_move_after_the_plan_was_made_stops_the_landing(repo, new_task, land, 
     assert "meanwhile" in refusal(getattr(task, land))
     assert git(repo, "status", "--porcelain") == ""
     assert git(task.path, "status", "--porcelain") == "?? new.late"
+
+
+@LANDINGS
+def test_the_users_own_file_is_not_taken_back_because_the_agent_once_copied_it(repo, new_task, land):
+    task = new_task(repo)
+    for top in (repo, task.path):
+        put(top, {"notes.md": "mine\n", "lines.txt": numbered(line2="mine")})
+    put(task.path, {"new.txt": "x"})
+    task.apply()
+    (task.path / "notes.md").unlink()
+    lines(task.path, line20="task")
+    getattr(task, land)()
+    assert ((repo / "notes.md").read_text(), has(repo, line2="mine", line20="task")) == ("mine\n", True)
+
+
+@LANDINGS
+def test_applied_lines_that_the_user_moved_do_not_arrive_twice(repo, new_task, land):
+    task = new_task(repo)
+    lines(task.path, line2="2\ndef pay():\n    charge()")
+    task.apply()
+    lines(repo, line20="20\ndef pay():\n    charge(twice=False)")
+    assert refused(getattr(task, land), repo, task) == ["lines.txt"]
+
+
+def test_a_merge_driver_cannot_drop_a_line_that_also_stands_elsewhere(repo, new_task):
+    commit(repo, {".gitattributes": "lines.txt merge=ours\n"})
+    git(repo, "config", "merge.ours.driver", "true")
+    task = new_task(repo)
+    lines(task.path, line2="2\n10")
+    commit(repo, {"lines.txt": numbered(line20="user")})
+    assert refused(task.merge, repo, task) == ["lines.txt"]
+
+
+def test_lines_that_the_user_added_to_applied_work_do_not_cross_with_a_conflict(repo, new_task):
+    task = new_task(repo)
+    put(task.path, {"new.txt": numbered()})
+    task.apply()
+    put(repo, {"new.txt": numbered(line5="user", line25="25\nprivate")})
+    put(task.path, {"new.txt": numbered(line5="task")})
+    task.resolve()
+    assert "private" not in (task.path / "new.txt").read_text()
+    put(task.path, {"new.txt": numbered(line5="task")})
+    assert "replaces lines of yours in new.txt" in task.apply()
+    assert (repo / "new.txt").read_text() == numbered(line5="task", line25="25\nprivate")
+
+
+def test_a_push_sends_no_version_of_a_file_that_the_review_does_not_show(repo, new_task):
+    task = new_task(repo, new_branch="task")
+    commit(task.path, {"key": "secret", "work.txt": "x"})
+    (task.path / "key").unlink()
+    assert refused(task.push, repo, task) == ["key"]
+
+
+def test_a_deletion_that_a_sparse_main_checkout_cannot_show_is_named(repo, new_task):
+    commit(repo, {"docs/old.txt": "x"})
+    task = new_task(repo)
+    git(repo, "sparse-checkout", "set", "app")
+    (task.path / "docs/old.txt").unlink()
+    put(task.path, {"app/new.py": "x"})
+    assert task.apply().endswith(f"Applied 1 file to {repo}. Left in the task space: docs/old.txt.")
+
+
+def test_a_deleted_file_is_named_when_it_lands_in_a_branch_that_is_not_checked_out(repo, new_task):
+    task = new_task(repo)
+    put(task.path, {"unwanted.txt": "x", "wanted.txt": "y"})
+    task.apply()
+    (repo / "unwanted.txt").unlink()
+    git(repo, "switch", "-qc", "side")
+    assert "are back in unwanted.txt." in task.merge()

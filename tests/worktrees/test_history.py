@@ -191,6 +191,16 @@ def test_spaces_follow_a_moved_repository_with_their_history_and_submodules(repo
     assert git(removed.path / "lib", "status", "--porcelain") == ""
 
 
+def test_a_space_follows_a_main_checkout_that_is_a_linked_worktree(repo, new_task, folder):
+    git(repo, "worktree", "add", "-q", folder / "linked", "feature")
+    task = new_task(folder / "linked")
+    put(task.path, {"new.txt": "x"})
+    task.apply()
+    git(repo, "worktree", "move", folder / "linked", folder / "elsewhere")
+    cli.report("space", "undo", task.id, cwd=folder / "elsewhere")
+    assert git(folder / "elsewhere", "status", "--porcelain") == ""
+
+
 def test_a_copy_of_the_repository_takes_no_space_away(repo, new_task, folder):
     task, removed = new_task(repo), new_task(repo)
     removed.remove()

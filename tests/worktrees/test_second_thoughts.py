@@ -45,7 +45,7 @@ def test_applied_work_that_the_user_discards_comes_again(repo, new_task, land):
     assert refused(getattr(task, land), repo, task) == ["lines.txt"]
     lines(repo, line15="task", line29="user")
     lines(task.path, line2="task", line15="improved")
-    assert "discarded there are back in lines.txt" in getattr(task, land)()
+    assert "discarded are back in lines.txt" in getattr(task, land)()
     assert has(repo, line2="task", line15="improved", line29="user")
 
 

@@ -113,3 +113,34 @@ def test_a_push_does_what_the_users_settings_say(repo, new_task, folder, library
     assert git(library, "for-each-ref", "--format=%(objectname)", "refs/heads/task") == made * (
         outcome != "noted"
     )
+
+
+def test_a_pointer_that_the_base_has_left_twice_is_not_moved_back(repo, new_task):
+    task = new_task(repo)
+    first = bump(repo)
+    task.update()
+    git(task.path / "lib", "fetch", "-q", repo / "lib", "HEAD")
+    git(task.path / "lib", "checkout", "-q", first)
+    wanted = bump(repo)
+    task.update()
+    git(task.path, "commit", "-qam", "All")
+    assert "lib is not moved back" in task.merge()
+    assert git(repo, "rev-parse", "main:lib") == wanted
+
+
+def test_edits_in_a_nested_submodule_are_named(repo, new_task, folder):
+    add_submodule(repo / "lib", make_repo(folder / "inner"), "inner")
+    git(repo, "commit", "-qam", "Nest")
+    task = new_task(repo)
+    put(task.path, {"lib/inner/README.md": "edited"})
+    assert task.left_out() == {"lib/inner/": "submodule"}
+
+
+def test_a_nested_repository_that_the_agent_added_does_not_land_as_a_pointer(repo, new_task):
+    task = new_task(repo)
+    make_repo(task.path / "cloned")
+    commit(task.path, {"work.txt": "x"})
+    git(task.path, "add", "-A")
+    git(task.path, "commit", "-qm", "All")
+    assert "Left in the task space: cloned/" in task.merge()
+    assert git(repo, "ls-tree", "main", "cloned") == ""

@@ -173,11 +173,12 @@ class Spaces(Table[Space]):
         ]
 
     def lost(self) -> list[Space]:
-        """Those whose repository is gone from its place, or does not know them."""
+        """Those whose repository or main checkout is gone from its place, or that git does not know."""
         return [
             space
             for space in self.finished()
-            if not (space.git_dir() or (space.common_dir.is_dir() and self.is_removed(space)))
+            if not (space.source.is_dir() and (space.git_dir() or self.is_removed(space)))
+            or not space.common_dir.is_dir()
         ]
 
     def lock_file(self, space: Space) -> Path:

@@ -69,7 +69,7 @@ def module_dirs(git_dir: Path) -> Iterator[Path]:
 
 async def reconnect_submodules(top: Path, git_dir: Path) -> None:
     """Mend the paths between submodules and their repositories after either has moved."""
-    for name, path in await _named_in_gitmodules(top):
+    for name, path in await named_in_gitmodules(top):
         inner, module = top / path, git_dir / "modules" / name
         is_inside = inner.resolve().is_relative_to(top) and module.resolve().is_relative_to(git_dir)
         if is_inside and (inner / ".git").is_file() and (module / "HEAD").exists():
@@ -97,10 +97,10 @@ async def _declared(top: Path) -> list[tuple[str, str]]:
         return []
     index = (await git(top, "ls-files", "--stage", "-z")).split("\0")
     linked = {entry.partition("\t")[2] for entry in index if entry.startswith("160000 ")}
-    return [(name, path) for name, path in await _named_in_gitmodules(top) if path in linked]
+    return [(name, path) for name, path in await named_in_gitmodules(top) if path in linked]
 
 
-async def _named_in_gitmodules(top: Path) -> list[tuple[str, str]]:
+async def named_in_gitmodules(top: Path) -> list[tuple[str, str]]:
     if not (top / ".gitmodules").is_file():
         return []
     # From outside, since git would fail on a `.git` file that leads nowhere.

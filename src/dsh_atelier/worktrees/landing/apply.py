@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.text import Text, joined
 from dsh_atelier.worktrees.landing.checks import check_no_markers, left_behind, read_finished_proposal
 from dsh_atelier.worktrees.landing.combine import Combined, combine
 from dsh_atelier.worktrees.landing.common import after_apply, amend_common, read_common, retain_common
 from dsh_atelier.worktrees.landing.conflicts import ConflictError
+from dsh_atelier.worktrees.landing.hunks import diff_lines, touching
 from dsh_atelier.worktrees.landing.journal import Move
 from dsh_atelier.worktrees.landing.moves import make_moves
 from dsh_atelier.worktrees.repository import check_at_rest, find_repository, read_head
@@ -16,7 +18,7 @@ from dsh_atelier.worktrees.review.checkout_files import read_files
 from dsh_atelier.worktrees.review.names import naming
 from dsh_atelier.worktrees.review.proposal import Proposal
 from dsh_atelier.worktrees.review.standing import find_base
-from dsh_atelier.worktrees.review.trees import Edit, compare, pair_up
+from dsh_atelier.worktrees.review.trees import ABSENT, Edit, compare, pair_up
 
 _BOTH_CHANGED = Text("The main checkout changed the same lines in", "主检出也修改了以下文件中的相同位置")
 
@@ -69,9 +71,15 @@ async def apply(bench: Bench, reviewed: str | None = None) -> Text:
     if combined.conflicts:
         raise ConflictError(_BOTH_CHANGED, combined.conflicts, resolvable=True)
     arriving = await pair_up(bench, trial.main_files, combined.tree)
-    pointers = [name for name, (_, edit) in arriving.items() if edit.is_submodule]
-    count, earlier = len(arriving) - len(pointers), read_common(bench)
-    common = after_apply(earlier, {name: edit for name, edit in trial.edits.items() if not edit.is_submodule})
+    # An apply changes only files. A sparse checkout may have none to delete.
+    staying = [
+        name
+        for name, edit in (await compare(bench, trial.main_files, combined.tree)).items()
+        if edit.is_submodule or (edit.new.mode == ABSENT and not files.status_of(top, name))
+    ]
+    count, earlier = len(arriving.keys() - staying), read_common(bench)
+    applied = {name: edit for name, edit in trial.edits.items() if not edit.is_submodule}
+    common = after_apply(earlier, applied, await _already_there(bench, trial))
     differing = earlier.keys() & await compare(bench, trial.proposal.tree, combined.tree) if earlier else ()
     if count:
         tree = (trial.main_files, combined.tree)
@@ -84,4 +92,21 @@ async def apply(bench: Bench, reviewed: str | None = None) -> Text:
         amend_common(bench, common)
         done = Text(f"There is nothing new to apply to {top}.", f"没有需要应用到 {top} 的新改动。")
     kept = naming(sorted(differing), "It keeps edits of its own in {}.", "主检出在 {} 中保留了自己的改动。")
-    return joined([done, *combined.notes(), *kept, *left_behind(trial.proposal, *pointers)])
+    return joined([done, *combined.notes(), *kept, *left_behind(trial.proposal, *staying)])
+
+
+async def _already_there(bench: Bench, trial: Trial) -> dict[str, Edit]:
+    """The main checkout's own edits of which the task has a part too, perhaps because the agent copied it."""
+    start = trial.combined.start
+    users = await compare(bench, start, trial.main_files)
+    if not users.keys() & trial.edits.keys():
+        return {}
+    tasks = await compare(bench, start, trial.proposal.tree)
+    both = users.keys() & tasks.keys()
+    hunks = await diff_lines(bench, (side[name] for name in both for side in (users, tasks)))
+    return {
+        name: users[name]
+        for name in both
+        if users[name] == tasks[name]
+        or any(touching(hunks[tasks[name]], hunk.old) for hunk in hunks[users[name]])
+    }

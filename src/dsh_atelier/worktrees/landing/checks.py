@@ -43,5 +43,10 @@ async def check_no_markers(bench: Bench, old: str, new: str) -> None:
 
 
 def left_behind(proposal: Proposal, *others: str) -> list[Text]:
-    names = [*others, *proposal.left_behind]
-    return naming(names, "Left in the task space: {}.", "以下内容留在任务空间中：{}。")
+    outdated = [name for name, reason in proposal.left_out.items() if reason == "outdated"]
+    return [
+        *naming(
+            [*others, *proposal.left_behind], "Left in the task space: {}.", "以下内容留在任务空间中：{}。"
+        ),
+        *naming(outdated, "The submodule {} is not moved back.", "子模块 {} 没有被回退。"),
+    ]

@@ -21,11 +21,7 @@ class Combined:
     def notes(self) -> list[Text]:
         """What it does to the main checkout that the review does not show."""
         return [
-            *naming(
-                sorted(self.shared.discarded),
-                "Changes that had been discarded there are back in {}.",
-                "先前在那里被放弃的改动又回到了 {} 中。",
-            ),
+            *returning(sorted(self.shared.discarded)),
             *naming(
                 sorted(self.shared.taken_back),
                 "That takes back what the task had applied earlier to {}.",
@@ -33,10 +29,14 @@ class Combined:
             ),
             *naming(
                 sorted(self.shared.rewritten),
-                "The task's version replaces lines that you had carried in, in {}.",
-                "在 {} 中，此任务的版本替换了你带入的部分内容。",
+                "The task's version replaces lines of yours in {}.",
+                "在 {} 中，此任务的版本替换了你的部分内容。",
             ),
         ]
+
+
+def returning(names: list[str]) -> list[Text]:
+    return naming(names, "Changes that you had discarded are back in {}.", "你先前放弃的改动又回到了 {} 中。")
 
 
 async def combine(
@@ -56,4 +56,4 @@ async def combine(
         return Combined(trees[2], [], start, shared)
     merged = await merge_trees(bench, start, target, task, histories)
     conflicts = merged.conflicts or await find_losses(bench, base, shared.entries, target, task, merged.tree)
-    return Combined(merged.tree, conflicts, start, shared)
+    return Combined(merged.tree, sorted({*conflicts, *shared.scattered}), start, shared)

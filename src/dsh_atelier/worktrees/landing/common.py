@@ -61,14 +61,15 @@ async def retain_common(bench: Bench, changes: dict[str, Shared | None]) -> None
         await bench.retain(blobs, [checkpoint.tree for checkpoint in list_checkpoints(bench)[-1:]])
 
 
-def after_apply(common: Common, applied: dict[str, Edit]) -> dict[str, Shared | None]:
+def after_apply(common: Common, applied: dict[str, Edit], users: dict[str, Edit]) -> dict[str, Shared | None]:
+    """`users` are the main checkout's own edits that the task happens to have too."""
     changes: dict[str, Shared | None] = dict.fromkeys(common)
     for name, edit in applied.items():
         earlier = common.get(name)
+        carried = users.get(name)
         if earlier and earlier.origin != "task":
-            changes[name] = Shared(edit, "user", earlier.carried or earlier.edit)
-        else:
-            changes[name] = Shared(edit, "task")
+            carried = earlier.carried or earlier.edit
+        changes[name] = Shared(edit, "user", carried) if carried else Shared(edit, "task")
     return {name: shared for name, shared in changes.items() if shared != common.get(name)}
 
 

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from dsh_atelier.base import files
 from dsh_atelier.base.errors import AtelierError, BadInputError
 from dsh_atelier.base.text import Text, joined
 from dsh_atelier.worktrees.landing.checks import check_no_markers, left_behind, read_finished_proposal
-from dsh_atelier.worktrees.landing.combine import combine
+from dsh_atelier.worktrees.landing.combine import combine, returning
 from dsh_atelier.worktrees.landing.commit import plan_commit, write_commit
+from dsh_atelier.worktrees.landing.common import read_common
 from dsh_atelier.worktrees.landing.conflicts import ConflictError
 from dsh_atelier.worktrees.landing.follow import plan_following
 from dsh_atelier.worktrees.landing.journal import Move
@@ -23,7 +25,7 @@ from dsh_atelier.worktrees.repository import (
 from dsh_atelier.worktrees.review.bench import Bench, Checkout
 from dsh_atelier.worktrees.review.proposal import Proposal
 from dsh_atelier.worktrees.review.standing import default_target, find_base, last_squash, target_tip
-from dsh_atelier.worktrees.review.trees import Histories, compare
+from dsh_atelier.worktrees.review.trees import ABSENT, Histories, compare
 from dsh_atelier.worktrees.spaces import Spaces, Squash
 
 
@@ -175,7 +177,11 @@ async def _plan(
     await bench.publish(result, tip, head)
     if checkout:
         return await plan_following(bench, "merge", checkout, HEADS + branch, tip, result)
-    return Move("merge", None, str(bench.space.common_dir), ref=(HEADS + branch, tip, result)), []
+    arriving = await compare(bench, tip, result)
+    added = (name for name in read_common(bench) if name in arriving and arriving[name].old.mode == ABSENT)
+    deleted = [name for name in added if not files.status_of(bench.space.source, name)]
+    move = Move("merge", None, str(bench.space.common_dir), ref=(HEADS + branch, tip, result))
+    return move, returning(deleted)
 
 
 async def _checkout_of(spaces: Spaces, bench: Bench, branch: str) -> Checkout | None:

@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import try_git
-from dsh_atelier.base.tasks import Progress, uninterrupted
+from dsh_atelier.base.tasks import Progress, together, uninterrupted
 from dsh_atelier.base.text import Text, joined
 from dsh_atelier.worktrees.landing.checks import check_no_markers
+from dsh_atelier.worktrees.landing.conflicts import ConflictError
 from dsh_atelier.worktrees.landing.moves import moved_meanwhile
 from dsh_atelier.worktrees.landing.submodules import copy_commit, find_pointers, is_pushed
 from dsh_atelier.worktrees.repository import HEADS, REMOTES, read_config
@@ -22,6 +23,10 @@ from dsh_atelier.worktrees.review.trees import compare
 
 # Long, because a pre-push hook may run tests in silence.
 _SILENCE_LIMIT_SECONDS = 300
+_NOT_AS_REVIEWED = Text(
+    "Commit first, since the branch has other versions than the review shows of",
+    "请先提交：分支中以下文件的版本与审阅中显示的不同",
+)
 _ADDRESS = re.compile(
     r"(?:(?P<scheme>\w+)://)?(?:[^@/]+@)?(?P<host>[\w.-]+)(?P<port>:\d+(?=/))?[:/]+(?P<project>.+?)(?:\.git)?/*"
 )
@@ -49,7 +54,13 @@ async def check_push(bench: Bench, reviewed: str | None) -> Proposal:
     proposal.check_is(reviewed)
     if proposal.head.branch is None:
         raise AtelierError("Create a branch before pushing.", "请先创建分支，再推送。")
-    await check_no_markers(bench, proposal.base, proposal.head.commit)
+    head = proposal.head.commit
+    await check_no_markers(bench, proposal.base, head)
+    committed, uncommitted = await together(
+        compare(bench, proposal.base, head), compare(bench, head, proposal.tree)
+    )
+    if unseen := sorted(committed.keys() & uncommitted.keys()):
+        raise ConflictError(_NOT_AS_REVIEWED, unseen)
     return proposal
 
 

@@ -7,14 +7,14 @@ which a merge commits and a push publishes.
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.text import Text
 from dsh_atelier.worktrees.landing.apply import Trial, try_apply
-from dsh_atelier.worktrees.landing.common import Shared
+from dsh_atelier.worktrees.landing.common import Shared, common_on
 from dsh_atelier.worktrees.landing.hunks import diff_lines, touching, with_hunks
 from dsh_atelier.worktrees.landing.journal import Move
 from dsh_atelier.worktrees.landing.moves import make_moves
 from dsh_atelier.worktrees.review.bench import Bench
 from dsh_atelier.worktrees.review.checkpoints import take_checkpoint
 from dsh_atelier.worktrees.review.names import listed
-from dsh_atelier.worktrees.review.trees import Entry, compare, merge_trees, pair_up, patched
+from dsh_atelier.worktrees.review.trees import Edit, Entry, compare, merge_trees, pair_up, patched
 
 
 async def bring_conflicts(bench: Bench) -> Text:
@@ -62,6 +62,13 @@ async def _conflicting_blocks(bench: Bench, trial: Trial) -> dict[str, Entry]:
         for name, (source, tasks) in in_task.items()
         if name in conflicts and source in in_main and tasks.new.is_file and in_main[source].new.is_file
     }
+    for name, shared in (await common_on(bench, trial.base)).items():
+        if name in sides and shared.edit.new.is_file:
+            users, tasks = sides[name]
+            sides[name] = (
+                Edit(users.old, await _without_insertions(bench, shared.edit.new, users.new, tasks.new)),
+                tasks,
+            )
     hunks = await diff_lines(bench, (edit for pair in sides.values() for edit in pair))
     blocks = {}
     for name, (users, tasks) in sides.items():
@@ -69,3 +76,14 @@ async def _conflicting_blocks(bench: Bench, trial: Trial) -> dict[str, Entry]:
             mode = tasks.old.mode if tasks.old.is_file else tasks.new.mode
             blocks[name] = Entry(mode, await with_hunks(bench, tasks.old, meeting))
     return blocks
+
+
+async def _without_insertions(bench: Bench, shared: Entry, users: Entry, tasks: Entry) -> Entry:
+    """The user's file without the lines that they merely added to work that had crossed before.
+
+    Seen from the base, those lines and that work are one hunk.
+    """
+    edits = Edit(shared, users), Edit(shared, tasks)
+    hunks = await diff_lines(bench, edits)
+    kept = [hunk for hunk in hunks[edits[0]] if hunk.removed or touching(hunks[edits[1]], hunk.old)]
+    return users if kept == hunks[edits[0]] else Entry(users.mode, await with_hunks(bench, shared, kept))

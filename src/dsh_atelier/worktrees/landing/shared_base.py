@@ -5,6 +5,7 @@ conflict. That is safe only for an edit that the target provably has, line for l
 if it had never crossed, so it arrives again or conflicts.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -25,7 +26,9 @@ class SharedBase:
     taken_back: set[str] = field(default_factory=set)
     """Files from which the merge removes applied work that the task has dropped."""
     rewritten: set[str] = field(default_factory=set)
-    """Files in which the task has changed edits that the user carried in."""
+    """Files in which the task's version replaces lines of the user's."""
+    scattered: set[str] = field(default_factory=set)
+    """Files in which the target has some of an edit's lines elsewhere, so that a merge would repeat them."""
 
 
 class _Sides(NamedTuple):
@@ -42,6 +45,7 @@ class _Part:
     discarded: bool = False
     taken_back: bool = False
     rewritten: bool = False
+    scattered: bool = False
 
 
 async def find_shared_base(bench: Bench, base: str, target: str, task: str, committed: str) -> SharedBase:
@@ -68,6 +72,8 @@ async def find_shared_base(bench: Bench, base: str, target: str, task: str, comm
             found.taken_back.add(name)
         if part.rewritten:
             found.rewritten.add(name)
+        if part.scattered:
+            found.scattered.add(name)
     return found
 
 
@@ -77,7 +83,7 @@ def _to_compare(shared: Shared, sides: _Sides) -> list[Edit]:
     is_text = new.is_file and sides.target.is_file and (old.is_file or old.mode == ABSENT)
     if not is_text or sides.target == old or sides.target == sides.task == new:
         return []
-    users = (shared.carried or shared.edit) if shared.origin == "user" else Edit(old, old)
+    users = (shared.carried or shared.edit) if shared.origin != "task" else Edit(old, old)
     return [shared.edit, *(Edit(old, side) for side in sides), Edit(new, sides.task), users]
 
 
@@ -93,7 +99,7 @@ def _shared_whole(shared: Shared, sides: _Sides) -> _Part:
     # Deleting the user's file, or bringing back one that they deleted, is no edit of their work.
     if not is_tasks and shared.origin != "conflict" and ABSENT in (new.mode, sides.task.mode):
         return _Part(old)
-    return _Part(new, rewritten=shared.origin == "user")
+    return _Part(new, rewritten=shared.origin != "task")
 
 
 async def _shared_lines(bench: Bench, shared: Shared, sides: _Sides, diffs: list[list[Hunk]]) -> _Part:
@@ -101,6 +107,9 @@ async def _shared_lines(bench: Bench, shared: Shared, sides: _Sides, diffs: list
     hunks, in_target, in_task, in_commit, since, users = diffs
     added = _text(line for hunk in users for line in hunk.added)
     removed = _text(line for hunk in users for line in hunk.removed)
+    # Lines such as a closing brace say nothing of where an edit went.
+    crossed = Counter(line for hunk in hunks for line in hunk.added)
+    telling = {line for hunk in in_target for line in _text(hunk.added) if crossed[line] == 1}
     part, kept = _Part(old), []
     for hunk in hunks:
         task_has_some = bool(touching(in_task, hunk.old))
@@ -109,6 +118,8 @@ async def _shared_lines(bench: Bench, shared: Shared, sides: _Sides, diffs: list
         guarded = (_text(hunk.added), _text(hunk.removed)) if is_committed else (added, removed)
         if not any(other.contains(hunk) for other in touching(in_target, hunk.old)):
             part.discarded |= task_has_some
+            in_place = {line for other in touching(in_target, hunk.old) for line in other.added}
+            part.scattered |= task_has_some and bool(telling.intersection(hunk.added) - in_place)
         elif not task_has_some:
             if shared.origin == "task" and not is_committed:
                 part.taken_back = True

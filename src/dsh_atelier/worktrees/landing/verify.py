@@ -7,8 +7,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from dsh_atelier.base.tasks import together
+from dsh_atelier.worktrees.landing.hunks import diff_lines, touching
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.trees import ABSENT, Entry, compare, read_blobs
+from dsh_atelier.worktrees.review.trees import ABSENT, Edit, Entry, compare, read_blobs
 
 _Lines = Counter[bytes]
 
@@ -53,7 +54,27 @@ async def find_losses(
     entries = (entry for group in groups for name in group for entry in files[name])
     contents = await read_blobs(bench, (entry.oid for entry in entries if entry.is_blob))
     failed = (group for group in groups if not _adds_up([files[name] for name in group], contents))
-    return sorted(name for group in failed for name in group if name in doubtful)
+    losses = {name for group in failed for name in group if name in doubtful}
+    return sorted(losses | await _overruled(bench, {name: files[name] for name in doubtful}))
+
+
+async def _overruled(bench: Bench, files: dict[str, _Versions]) -> set[str]:
+    """Files whose result is one side's, although that side lacks a change of the other.
+
+    Counting misses this where the lost line also stands elsewhere in the file.
+    """
+    edits = {}
+    for name, (_, start, target, task, result) in files.items():
+        if result in (target, task) and target.is_file and task.is_file:
+            edits[name] = Edit(start, result), Edit(start, task if result == target else target)
+    hunks = await diff_lines(bench, (edit for pair in edits.values() for edit in pair))
+    return {
+        name
+        for name, (taken, other) in edits.items()
+        if not all(
+            any(one.contains(hunk) for one in touching(hunks[taken], hunk.old)) for hunk in hunks[other]
+        )
+    }
 
 
 def _adds_up(group: list[_Versions], contents: dict[str, bytes]) -> bool:

@@ -7,9 +7,10 @@ from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.tasks import together
 from dsh_atelier.worktrees.repository import Head
 from dsh_atelier.worktrees.review.bench import Bench
-from dsh_atelier.worktrees.review.pointers import edited_submodules
+from dsh_atelier.worktrees.review.pointers import edited_submodules, mistaken_pointers
 from dsh_atelier.worktrees.review.snapshot import Reason, hidden_edits, take_snapshot
 from dsh_atelier.worktrees.review.standing import read_standing
+from dsh_atelier.worktrees.review.trees import SUBMODULE, patched
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,9 @@ async def read_proposal(bench: Bench, ref: str | None = None) -> Proposal:
     )
     left_out = snapshot.left_out | hidden
     left_out |= dict.fromkeys(edited, "submodule")
-    return Proposal(standing.head, standing.tip, standing.base, snapshot.tree, left_out, snapshot.ignored)
+    tree = snapshot.tree
+    if mistaken := await mistaken_pointers(bench, standing.base, tree):
+        tree = await patched(bench, tree, mistaken)
+    for name, entry in mistaken.items():
+        left_out |= {name: "outdated"} if entry.mode == SUBMODULE else {f"{name}/": "repository"}
+    return Proposal(standing.head, standing.tip, standing.base, tree, left_out, snapshot.ignored)

@@ -17,8 +17,8 @@ from dsh_atelier.worktrees.review.checkout_files import (
     write_tree,
 )
 from dsh_atelier.worktrees.review.names import shown
-from dsh_atelier.worktrees.review.pointers import outdated_pointers, pointers_set_back
-from dsh_atelier.worktrees.review.trees import ignored_by, patched
+from dsh_atelier.worktrees.review.pointers import outdated_pointers
+from dsh_atelier.worktrees.review.trees import ignored_by
 
 Reason = Literal["repository", "submodule", "copied", "large", "crowded", "link", "flagged", "outdated"]
 """Why a path is left out. The last five are guesses, which the user can overrule."""
@@ -56,9 +56,7 @@ async def take_snapshot(bench: Bench) -> Snapshot:
             meant = {name[:-1] for name in await ignored_by(bench, tree, (f"{link}/" for link in links))}
             left_out |= dict.fromkeys(sorted(meant), "link")
             tree = await write_tree(bench, own, index, sorted(links - meant))
-    if set_back := await pointers_set_back(bench, tree):
-        tree = await patched(bench, tree, set_back)
-    left_out |= dict.fromkeys([*outdated, *set_back], "outdated")
+    left_out |= dict.fromkeys(outdated, "outdated")
     return Snapshot(tree, left_out, status.ignored)
 
 
