@@ -34,7 +34,7 @@ async def serve() -> None:
             log.exception("The %s feature did not start", feature)
             failures.append(failed_feature(feature, error))
     await Server(wire, dsh, plugins, failures).serve()
-    # Asyncio can hang for good when it cancels a task that is just starting a process.
+    # Asyncio waits without a limit for the tasks that it cancels, and for their threads.
     last_resort = threading.Timer(_LONGEST_EXIT_SECONDS, os._exit, [1])
     last_resort.daemon = True
     last_resort.start()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_atelier.base import processes
+from dsh_atelier.base.children import Child
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.tasks import uninterrupted
 
@@ -105,66 +106,55 @@ async def try_git(
 ) -> Outcome:
     """Run git to its end. With `silence_limit`, that many seconds without output count as a failure."""
     try:
-        transport, run = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Run(on_percent),
+        child = Child(
             *("git", "-C", folder, *_OPTIONS, *_extra_options.get(), *arguments),
-            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
             env=neutral_environment() | _OUR_VARIABLES | (variables or {}),
-            # With no terminal, ssh and credential helpers cannot ask for a password.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            stderr=subprocess.PIPE,
         )
     except FileNotFoundError:
         raise AtelierError(
             "git is not installed, or not on PATH.", "未安装 git，或它不在 PATH 中。"
         ) from None
+    output, errors = _Collector(None), _Collector(on_percent)
     try:
         if idle:
-            processes.lower_priority(transport.get_pid())
-        if stdin is not None:
-            pipe: asyncio.WriteTransport = transport.get_pipe_transport(0)  # type: ignore[assignment]
-            pipe.write(stdin)
-            pipe.write_eof()
+            processes.lower_priority(child.pid)
+        child.end_input(stdin or b"")
+        await child.connect("stdout", output)
+        await child.connect("stderr", errors)
         heard = -1
-        while not run.exited.done():
-            if heard == len(run.errors):
+        while not child.status.done():
+            if heard == len(errors.data):
                 return Outcome(False, b"", f"no answer for {silence_limit:g} seconds".encode())
-            heard = len(run.errors)
-            await asyncio.wait([run.exited], timeout=silence_limit)
+            heard = len(errors.data)
+            await asyncio.wait([child.status], timeout=silence_limit)
         # A hook's background job or a shared ssh connection may hold the pipes open for good.
-        await asyncio.wait([run.drained], timeout=1)
-        return Outcome(transport.get_returncode() == 0, bytes(run.output), bytes(run.errors))
+        await asyncio.wait([output.drained, errors.drained], timeout=1)
+        return Outcome(child.status.result() == 0, bytes(output.data), bytes(errors.data))
     finally:
-        if not run.exited.done():
-            await uninterrupted(_stop(transport.get_pid(), run.exited))
-        transport.close()
+        with contextlib.closing(child):
+            if not child.status.done():
+                await uninterrupted(_stop(child))
 
 
-class _Run(asyncio.SubprocessProtocol):
+class _Collector(asyncio.Protocol):
     def __init__(self, on_percent: Callable[[int], None] | None) -> None:
-        loop = asyncio.get_running_loop()
         self._on_percent = on_percent
-        self.output = bytearray()
-        self.errors = bytearray()
-        self.exited: asyncio.Future[None] = loop.create_future()
-        self.drained: asyncio.Future[None] = loop.create_future()
+        self.data = bytearray()
+        self.drained: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        assert isinstance(data, bytes)
-        (self.output if fd == 1 else self.errors).extend(data)
-        if fd == 2 and self._on_percent and (percents := _PERCENT.findall(data)):
+    def data_received(self, data: bytes) -> None:
+        self.data.extend(data)
+        if self._on_percent and (percents := _PERCENT.findall(data)):
             self._on_percent(int(percents[-1]))
-
-    def process_exited(self) -> None:
-        self.exited.set_result(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set_result(None)
 
 
-async def _stop(pid: int, exited: asyncio.Future[None]) -> None:
+async def _stop(child: Child) -> None:
     """End git with its hooks and filters: gently first, so that it removes its lock files."""
-    family = processes.family_of(pid)
+    family = processes.family_of(child.pid)
     for force in (False, True):
         processes.end(family, force=force)
-        await asyncio.wait([exited], timeout=5)
+        await asyncio.wait([child.status], timeout=5)

@@ -7,7 +7,6 @@ import json
 import os
 import random
 import secrets
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from dsh_atelier.base import files
+from dsh_atelier.base.children import Child
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.paths import BUNDLE, write_atomically
 from dsh_atelier.base.ports import is_free
@@ -86,7 +86,7 @@ class Server:
         }
         # With this variable, as in a code-server terminal, the server would start nothing.
         inherited = {name: value for name, value in os.environ.items() if name != "CODE_SERVER_PARENT_PID"}
-        self._process = await asyncio.create_subprocess_exec(
+        self._child = Child(
             self.release.node,
             *(f"--require={BUNDLE / 'extension' / name}" for name in ("lifeline.cjs", "quiet-focus.cjs")),
             *(self.release.vscode / "out" / "server-main.js", *listening, "--server-base-path", address.path),
@@ -95,12 +95,9 @@ class Server:
             *("--reconnection-grace-time", "600"),
             env=inherited | {"DSH_ATELIER_BRIDGE": str(bridge_file)},
             cwd=self._data,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
+        self._cleanup.callback(self._child.close)
+        self._output = await self._child.output()
         with contextlib.suppress(TimeoutError):
             if await asyncio.wait_for(self._read_until(_READY), _LONGEST_START_SECONDS):
                 return address
@@ -110,17 +107,15 @@ class Server:
         raise AtelierError(f"VS Code's server did not start: {said}", f"VS Code 服务未能启动：{said}")
 
     def stop(self) -> None:
-        assert self._process.stdin
-        self._process.stdin.close()
+        self._child.end_input()
 
     async def ended(self) -> None:
         await self._read_until(None)
-        await self._process.wait()
+        await self._child.wait()
         self._cleanup.close()
 
     async def _read_until(self, sign: bytes | None) -> bool:
-        assert self._process.stdout
-        while chunk := await self._process.stdout.read(65_536):
+        while chunk := await self._output.read(65_536):
             self._last_lines.append(chunk)
             if sign and sign in b"".join(self._last_lines):
                 return True

@@ -1,11 +1,12 @@
 """Running an approved command in a space, outside the sandbox."""
 
 import asyncio
-import subprocess
+import contextlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from dsh_atelier.base.children import Child
 from dsh_atelier.base.errors import AtelierError
 from dsh_atelier.base.git import neutral_environment
 from dsh_atelier.base.locks import lock_if_free
@@ -29,28 +30,24 @@ async def run_command(
             raise AtelierError(
                 f"The {command.name} command is already running.", f"{command.name} 命令已在运行。"
             )
-        process = await asyncio.create_subprocess_exec(
+        child = Child(
             # Without -P, Python would import from the space.
             *(sys.executable, "-P", "-m", "dsh_atelier.worktrees.ready.lifeline", command.text),
             cwd=space.path,
             env=neutral_environment() | space_variables(space) | {"PYTHONUNBUFFERED": "1"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        assert process.stdin and process.stdout
 
-        async def relay(stream: asyncio.StreamReader) -> None:
+        async def relay() -> None:
+            stream = await child.output()
             while chunk := await stream.read(65_536):
                 output(chunk)
 
-        relaying = asyncio.create_task(relay(process.stdout))
-        try:
-            await asyncio.shield(relaying)
-        finally:
-            process.stdin.close()
-            await uninterrupted(process.wait())
-        assert process.returncode is not None
-        return process.returncode
+        # Shielded, since what the command prints as it is stopped is worth showing too.
+        relaying = asyncio.create_task(relay())
+        with contextlib.closing(child):
+            try:
+                await asyncio.shield(relaying)
+            finally:
+                child.end_input()
+                await uninterrupted(asyncio.gather(child.wait(), relaying, return_exceptions=True))
+        return child.status.result()
