@@ -6,14 +6,13 @@ import urllib.error
 import urllib.request
 from urllib.parse import quote, urlsplit
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from rig.editor import Editor, configure
 from rig.model import bash, tool, write
 from rig.repos import commit, git, put
-from rig.waiting import eventually
+from rig.waiting import eventually, has_ended
 
 
 @pytest.fixture
@@ -176,7 +175,7 @@ def test_one_frame_follows_the_working_directory_and_loses_no_edit(open_editor, 
     expect(editor.connected().lines).to_contain_text("typed_a_moment_before")
     family += [editor.server(), *editor.server().children(recursive=True)]
     own_dsh.kill_sidecar_for_good()
-    eventually(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in family))
+    eventually(lambda: all(map(has_ended, family)))
 
 
 def test_it_is_preloaded_only_for_those_who_used_it_and_runs_nothing_of_the_repositorys(

@@ -3,14 +3,13 @@
 import json
 import sys
 
-import psutil
 import pytest
 
 from rig.dsh import Dsh
 from rig.model import bash, tool, write
 from rig.packages import hand_written
 from rig.repos import CheckoutGate, break_checkouts, git, make_repo, put, snapshot
-from rig.waiting import eventually
+from rig.waiting import eventually, has_ended
 
 # Printed before the sidecar can take its descriptors, as a user's own start-up code might.
 NOISE = """
@@ -38,13 +37,6 @@ def dsh(run_folder, model):
 def after(fault, step):
     """A step that the model takes once the fault has happened."""
     return lambda: (fault(), step)[1]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def check_confined(chat, repo, space, *first):

@@ -5,24 +5,16 @@ import signal
 import socket
 from pathlib import Path
 
-import psutil
 import pytest
 
 from rig import cli
 from rig.model import bash
 from rig.repos import files_of, put
-from rig.waiting import eventually
+from rig.waiting import eventually, has_ended
 
 
 def workspaces(dsh):
     return (dsh.home / "storages" / "workspace.json").read_text()
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_a_boot_is_quiet_and_adds_the_folder(own_dsh, repo):
@@ -42,7 +34,7 @@ def test_no_process_is_left_behind(own_dsh, repo, number):
     family = own_dsh.family()
     own_dsh.process.send_signal(number)
     own_dsh.process.wait(timeout=30)
-    eventually(lambda: not any(map(is_alive, family)))
+    eventually(lambda: all(map(has_ended, family)))
     own_dsh.start()
 
 

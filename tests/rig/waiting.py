@@ -1,6 +1,8 @@
 import threading
 import time
 
+import psutil
+
 
 def eventually(condition, seconds=30):
     """The condition's first true value. For what another process does and does not announce."""
@@ -9,3 +11,10 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < deadline, f"still false after {seconds} s: {condition}"
         threading.Event().wait(0.02)
     return value
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
