@@ -5,6 +5,7 @@ import http.cookiejar
 import json
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import threading
@@ -38,7 +39,10 @@ class Dsh:
         self.output = []
         self.process = None
         self.patch = folder / "test.patch.yml"
+        # A copy, since DSH would take a file inside our repository for a part of our package.
+        turn_ends = Path(shutil.copy(Path(__file__).with_name("turn-ends.mjs"), folder))
         rows = [
+            {"insert": [{"id": "turn-ends", "name": turn_ends.as_uri()}]},
             {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
             {"id": "workspace-controller", "config": {"documentsDirectory": str(folder / "Documents")}},
         ]
@@ -250,7 +254,16 @@ class Conversation:
 
     def wait(self):
         """How the turn last sent ended."""
-        return eventually(lambda: self.events("turn/end")[self._turns_before :], 60)[0]["data"]["reason"]
+
+        def ended():
+            ends = self.events("turn/end")
+            if len(ends) <= self._turns_before:
+                after = ends[-1]["seq"] if ends else -1
+                self.dsh.post("rig/turn-end", json.dumps({"id": self.id, "after": after}).encode())
+                ends = self.events("turn/end")
+            return ends[self._turns_before :]
+
+        return eventually(ended, 60)[0]["data"]["reason"]
 
     def run(self, *steps):
         script = self.send(*steps)

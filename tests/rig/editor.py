@@ -31,7 +31,8 @@ class Editor:
 
     def connected(self):
         expect(self.element).to_be_visible(timeout=60_000)
-        eventually(lambda: self.app.conversation.route("editor/health")["connected"], 60)
+        # Asking more often takes the processor from the VS Code that we wait for.
+        eventually(lambda: self.app.conversation.route("editor/health")["connected"], 60, every=0.25)
         return self
 
     def show(self, path, line=None):

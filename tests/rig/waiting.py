@@ -4,12 +4,12 @@ import time
 import psutil
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=30, every=0.02):
     """The condition's first true value. For what another process does and does not announce."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s: {condition}"
-        threading.Event().wait(0.02)
+        threading.Event().wait(every)
     return value
 
 
