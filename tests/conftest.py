@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from dsh_atelier.base import files
 from dsh_atelier.base.paths import Home
 from rig.dsh import Dsh
-from rig.environment import isolated, make_folder
+from rig.environment import DSH_CACHE, isolated, make_folder
 from rig.model import Model
 from rig.page import App, launch_chromium
 from rig.repos import make_repo
@@ -92,6 +92,7 @@ def model():
 def dsh(run_folder, model):
     """Shared between tests, each of which brings its own repository."""
     shared = Dsh(run_folder / "shared-user", model)
+    shared.environment |= DSH_CACHE
     try:
         yield shared.start()
     finally:
@@ -102,6 +103,7 @@ def dsh(run_folder, model):
 def own_dsh(folder, model):
     """Not yet started, on this test's own home."""
     own = Dsh(folder / "user", model)
+    own.environment |= DSH_CACHE
     yield own
     own.stop()
 

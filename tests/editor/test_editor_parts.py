@@ -14,11 +14,13 @@ from dsh_atelier.editor.release import VERSION, unpack_archive
 from dsh_atelier.editor.scope import Scope
 from dsh_atelier.editor.settings import EditorSettings
 from rig import cli
+from rig.environment import reuse_downloads
 from rig.model import tool
 from rig.repos import commit, git, put
 
 
 def test_an_interrupted_or_failed_install_is_not_taken_for_a_whole_one(home, folder):
+    reuse_downloads(home)
     prefix = home.programs / f"code-server-{VERSION}"
     put(prefix, {"bin/node": "half", "share/code-server/lib/vscode/out/server-main.js": "half"})
     assert "Could not fetch code-server" in cli.refusal(

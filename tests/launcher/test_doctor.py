@@ -8,6 +8,7 @@ import pytest
 from dsh_atelier.base.store import Store
 from dsh_atelier.experts.library import Library
 from rig import cli
+from rig.environment import reuse_downloads
 from rig.model import bash
 from rig.repos import put
 
@@ -35,11 +36,14 @@ def test_a_healthy_machine():
     assert "0.2.1" in found["host"]["detail"]
 
 
-def test_missing_bubblewrap_is_fetched_and_then_confines_the_shell(own_dsh, repo, folder, without_bubblewrap):
+def test_missing_bubblewrap_is_fetched_and_then_confines_the_shell(
+    own_dsh, repo, folder, home, without_bubblewrap
+):
     done, found = findings(without_bubblewrap)
     assert (done.returncode, done.stderr) == (1, "dsh-atelier: Needs attention: sandbox.\n")
     assert "fetches it" in found["sandbox"]["detail"]
 
+    reuse_downloads(home)
     own_dsh.environment |= without_bubblewrap
     own_dsh.start().conversation(repo).run(bash(f": > inside; : > {folder}/outside"))
     assert "Fetching bubblewrap" in own_dsh.output[0]

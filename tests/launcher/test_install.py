@@ -12,6 +12,7 @@ from dsh_atelier.launcher.profile import Profile
 from dsh_atelier.launcher.runtime import check_version
 from rig import cli
 from rig.dsh import UsersDsh
+from rig.environment import DSH_CACHE
 from rig.installing import do_the_main_job, other_plugin
 from rig.model import write
 from rig.repos import files_of, git, put
@@ -31,6 +32,7 @@ export function apply(ctx) {
 @pytest.fixture
 def theirs(folder, model):
     dsh = UsersDsh(folder / "user", model)
+    dsh.environment |= DSH_CACHE
     yield dsh
     dsh.stop()
 

@@ -4,6 +4,10 @@ import os
 import tempfile
 from pathlib import Path
 
+TOOLS = Path(__file__).parents[2] / ".tools"
+# Without this, DSH unpacks 80 MB into each new home. It checks the files' hashes at every start.
+DSH_CACHE = {"PKG_NATIVE_CACHE_PATH": str(TOOLS / "cache" / "dsh")}
+
 _GIT_CONFIG = """\
 [user]
     name = Test
@@ -35,3 +39,9 @@ def isolated(home):
         "LANG": "C.UTF-8",
         "NO_PROXY": "127.0.0.1",
     }
+
+
+def reuse_downloads(home):
+    """Programs are still installed into this home, but from the packages that `scripts/test` fetched."""
+    home.programs.mkdir(parents=True, exist_ok=True)
+    (home.programs / "cache").symlink_to(TOOLS / "cache", target_is_directory=True)
