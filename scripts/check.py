@@ -45,7 +45,8 @@ def provide(program: str, package: str) -> None:
 
 
 def provide_chromium() -> bool:
-    if shutil.which("chromium"):
+    """The headless shell if we can get it, since the whole browser draws a window around each page."""
+    if shutil.which("chromium-headless-shell"):
         return True
     release = Path("/etc/os-release")
     # Ubuntu's package of this name is a snap, which does not run in a container.
@@ -55,15 +56,18 @@ def provide_chromium() -> bool:
         and os.access("/var/lib/dpkg", os.W_OK)
     ):
         os.environ["DEBIAN_FRONTEND"] = "noninteractive"
-        install = ("install", "-qqy", "--no-install-recommends", "chromium")
-        return succeeds("apt-get", "update", "-qq") and succeeds("apt-get", *install)
-    return succeeds("playwright", "install", "chromium")
+        install = ("install", "-qqy", "--no-install-recommends", "chromium-headless-shell")
+        if succeeds("apt-get", "update", "-qq") and succeeds("apt-get", *install):
+            return True
+    return bool(shutil.which("chromium")) or succeeds("playwright", "install", "--only-shell", "chromium")
 
 
 def main(arguments: list[str]) -> bool:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     # Where bootstrap.py puts it.
     os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'uv' / 'bin'}"
+    # Containers often set this. The tests start Python hundreds of times, and each would compile us anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
     fetch("git")

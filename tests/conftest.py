@@ -15,7 +15,7 @@ from rig.dsh import Dsh
 from rig.environment import DSH_CACHE, isolated, make_folder
 from rig.model import Model
 from rig.page import App, launch_chromium
-from rig.repos import make_repo
+from rig.repos import git, make_repo
 
 RESULTS = Path(__file__).parent.parent / "test-results"
 USERS_ENVIRONMENT = dict(os.environ)
@@ -68,9 +68,22 @@ def home(folder):
         yield Home.locate()
 
 
+@pytest.fixture(scope="session")
+def original_repo(run_folder):
+    with mock.patch.dict(os.environ, isolated(run_folder / "original-user"), clear=True):
+        original = make_repo(run_folder / "original")
+    for sample in original.glob(".git/hooks/*.sample"):
+        sample.unlink()
+    return original
+
+
 @pytest.fixture
-def repo(folder):
-    return make_repo(folder / "shop")
+def repo(folder, original_repo):
+    """What `make_repo` makes, with one git call in place of nine."""
+    copy = shutil.copytree(original_repo, folder / "shop", copy_function=shutil.copy)
+    # The index holds the original's inodes and times.
+    git(copy, "update-index", "--refresh")
+    return copy
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ expect.set_options(timeout=20_000)
 
 def launch_chromium(playwright, environment):
     return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"),
+        executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
         args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         env=environment,
     )
