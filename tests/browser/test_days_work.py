@@ -7,6 +7,7 @@ from rig.editor import Editor, configure
 from rig.model import bash, tool, write
 from rig.packages import single
 from rig.repos import git
+from rig.waiting import eventually
 
 
 def test_a_days_work(open_app, own_dsh, repo, folder, model):
@@ -41,6 +42,9 @@ def test_a_days_work(open_app, own_dsh, repo, folder, model):
     expect(app.page.locator(".atelier-task")).to_contain_text("Changes 2")
 
     assert not app.errors
+    # VS Code backs an edit up a moment later. A person who left sooner would be asked to stay.
+    backups = own_dsh.home / "atelier/editor/user/User/Backups"
+    eventually(lambda: any(file.stat().st_size for file in backups.glob("*/*/*") if not file.suffix))
     app.page.close()
     own_dsh.restart()
     app = open_app()
