@@ -1,3 +1,4 @@
+import contextlib
 import os
 import re
 import shutil
@@ -11,10 +12,10 @@ from playwright.sync_api import sync_playwright
 
 from dsh_atelier.base import files
 from dsh_atelier.base.paths import Home
-from rig.dsh import Dsh
+from rig.dsh import Dsh, running
 from rig.environment import DSH_CACHE, isolated, make_folder
 from rig.model import Model
-from rig.page import App, launch_chromium
+from rig.page import Opener, launch_chromium
 from rig.repos import git, make_repo
 
 RESULTS = Path(__file__).parent.parent / "test-results"
@@ -26,10 +27,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_sessionstart():
+def pytest_sessionstart(session):
     # A shell's background job ignores Ctrl-C, and would pass that on to the commands that we interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    shutil.rmtree(RESULTS, ignore_errors=True)
+    if not hasattr(session.config, "workerinput"):
+        shutil.rmtree(RESULTS, ignore_errors=True)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,7 +43,8 @@ def pytest_runtest_makereport(item):
         for name, fixture in item.funcargs.items():
             if isinstance(fixture, Dsh):
                 (folder / f"{name}.log").write_text("".join(fixture.output), encoding="utf-8")
-        for number, app in enumerate(getattr(item.funcargs.get("open_app"), "opened", [])):
+        openers = [fixture for fixture in item.funcargs.values() if isinstance(fixture, Opener)]
+        for number, app in enumerate(app for opener in openers for app in opener.opened):
             (folder / f"console-{number}.log").write_text("\n".join(app.errors), encoding="utf-8")
             if not app.page.is_closed():
                 app.page.screenshot(path=folder / f"page-{number}.png")
@@ -104,12 +107,8 @@ def model():
 @pytest.fixture(scope="session")
 def dsh(run_folder, model):
     """Shared between tests, each of which brings its own repository."""
-    shared = Dsh(run_folder / "shared-user", model)
-    shared.environment |= DSH_CACHE
-    try:
-        yield shared.start()
-    finally:
-        shared.stop()
+    with running(run_folder / "shared-user", model) as shared:
+        yield shared
 
 
 @pytest.fixture
@@ -139,20 +138,29 @@ def chromium(run_folder):
 def open_app(chromium, own_dsh):
     """Starts DSH on a folder, as a user would, and opens its page."""
 
-    def open_app(workspace=None, *, context=None, locale="en-US"):
+    def start(workspace):
         if own_dsh.process is None:
             own_dsh.start(*filter(None, [workspace]))
-        context = context or chromium.new_context(
-            locale=locale,
-            viewport={"width": 1280, "height": 800},
-            permissions=["clipboard-read", "clipboard-write"],
-        )
-        open_app.opened.append(App(context, own_dsh))
-        return open_app.opened[-1]
 
-    open_app.opened = []
-    yield open_app
-    errors = [error for app in open_app.opened for error in app.errors]
-    for context in {app.page.context for app in open_app.opened}:
-        context.close()
-    assert not errors
+    with contextlib.closing(Opener(chromium, own_dsh, start)) as opener:
+        yield opener
+
+
+@pytest.fixture(scope="session")
+def page_dsh(run_folder, model):
+    """Shared between browser tests. It is not `dsh`, whose workspaces would crowd the page."""
+    with running(run_folder / "page-user", model) as shared:
+        yield shared
+
+
+@pytest.fixture
+def open_shared_app(chromium, page_dsh):
+    """Like `open_app`, for a test that harms no process and undoes what it changes in DSH's home."""
+    page_dsh.clear_sidebar()
+
+    def add(workspace):
+        if workspace:
+            page_dsh.call("workspace/create", request={"path": str(workspace)})
+
+    with contextlib.closing(Opener(chromium, page_dsh, add)) as opener:
+        yield opener

@@ -9,21 +9,48 @@ from urllib.parse import quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from rig.editor import Editor, configure
+from dsh_atelier.editor.settings import EditorSettings
+from rig.dsh import running
+from rig.editor import OFFLINE, RELEASE, Editor, configure
 from rig.model import bash, tool, write
 from rig.repos import commit, git, put
 from rig.waiting import eventually, has_ended
+
+
+@pytest.fixture(scope="module")
+def page_dsh(run_folder, model):
+    """These tests share a VS Code server too, which other tests' pages should not load."""
+    with running(run_folder / "editor-user", model, **OFFLINE) as shared:
+        yield shared
 
 
 @pytest.fixture
 def open_editor(open_app, own_dsh, repo):
     def open_editor(**settings):
         configure(own_dsh, **settings)
-        app = open_app(repo)
-        app.run()
-        return app, Editor(app).open()
+        return with_editor(open_app(repo))
 
     return open_editor
+
+
+@pytest.fixture
+def open_shared_editor(open_shared_app, page_dsh, repo):
+    def open_shared_editor(**settings):
+        reconfigure(page_dsh, **settings)
+        return with_editor(open_shared_app(repo))
+
+    return open_shared_editor
+
+
+def reconfigure(dsh, **settings):
+    """As for a first user, whose editor is not preloaded, whatever the test before has set."""
+    first = EditorSettings(installPath=str(RELEASE), preload=False).model_dump(exclude={"port"})
+    dsh.route("settings/update", feature="editor", changes=first | settings)
+
+
+def with_editor(app):
+    app.run()
+    return app, Editor(app).open()
 
 
 def status_of(url):
@@ -35,11 +62,11 @@ def status_of(url):
 
 @pytest.mark.parametrize("serving", ["port", "mount"])
 def test_the_agent_reads_what_is_typed_and_strangers_read_nothing(
-    open_editor, own_dsh, repo, folder, serving
+    open_shared_editor, page_dsh, repo, folder, serving
 ):
     put(repo, {".env": "KEY=saved\n", "page.html": "<script>alert(1)</script>"})
     put(folder, {"elsewhere.txt": "x"})
-    app, editor = open_editor(serving=serving)
+    app, editor = open_shared_editor(serving=serving)
     expect(app.page.locator("[data-sidebar-right-panel=fullscreen]")).to_be_visible()
     for name, text in (
         (str(folder / "elsewhere.txt"), "OUTSIDE"),
@@ -55,27 +82,29 @@ def test_the_agent_reads_what_is_typed_and_strangers_read_nothing(
     assert "withheld" in script.results[0]
     assert not any(word in json.dumps(script.requests) for word in ("HUNTER2", "OUTSIDE", "elsewhere"))
     assert (repo / "README.md").read_text() == "hello\n"
-    assert "not open" in own_dsh.conversation(own_dsh.home).run(tool("editor_context")).results[0]
+    assert "not open" in page_dsh.conversation(page_dsh.home).run(tool("editor_context")).results[0]
 
     url = urlsplit(editor.element.evaluate("frame => frame.src"))
     resource = f"{url.path}vscode-remote-resource?path={quote(str(repo / 'page.html'))}"
     refusal = 403 if serving == "port" else 401
     assert [status_of(f"http://{url.netloc}{path}") for path in (url.path, resource)] == [refusal] * 2
     if serving == "mount":
-        assert own_dsh.browser.open(own_dsh.origin + resource).headers["content-security-policy"] == "sandbox"
-        assert own_dsh.request(url.path, None, {"origin": "http://127.0.0.1:1"})[0] == 403
-        name = own_dsh.browser.open(f"{own_dsh.origin}/code-server/version").read().decode()
+        assert (
+            page_dsh.browser.open(page_dsh.origin + resource).headers["content-security-policy"] == "sandbox"
+        )
+        assert page_dsh.request(url.path, None, {"origin": "http://127.0.0.1:1"})[0] == 403
+        name = page_dsh.browser.open(f"{page_dsh.origin}/code-server/version").read().decode()
         with socket.create_connection((url.hostname, url.port)) as stranger:
             upgrade = f"Host: {url.netloc}\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
             stranger.sendall(f"GET /code-server/stable-{name} HTTP/1.1\r\n{upgrade}".encode())
             assert stranger.recv(12) == b"HTTP/1.1 401"
 
 
-def test_diagnostics_diffs_and_new_errors(open_editor, repo):
+def test_diagnostics_diffs_and_new_errors(open_shared_editor, repo):
     commit(
         repo, {"app/old.py": "x: int = 'old'\n", "sum.ts": "export const n: number = 1\n", "notes.rs": "fn"}
     )
-    app, editor = open_editor(fullscreenOnOpen=False)
+    app, editor = open_shared_editor(fullscreenOnOpen=False)
     editor.show("app/old.py")
     expect(editor.frame.locator(".squiggly-error")).to_have_count(1)
     app.input.click()
@@ -108,8 +137,8 @@ def test_diagnostics_diffs_and_new_errors(open_editor, repo):
     expect(editor.lines).to_contain_text("before after fn")
 
 
-def test_asking_from_the_editor_and_approving_in_the_dialog(open_editor, own_dsh, repo, model):
-    app, editor = open_editor()
+def test_asking_from_the_editor_and_approving_in_the_dialog(open_shared_editor, repo, model):
+    app, editor = open_shared_editor()
     editor.show("app/main.py")
     editor.type_at_top("unsaved = 1; ")
     app.page.keyboard.press("Shift+Home")
@@ -246,9 +275,9 @@ def test_a_link_opens_in_its_own_page_and_switching_off_stops_the_server(open_ed
     eventually(lambda: not server.is_running())
 
 
-def test_produced_and_delivered_files_open_as_the_task_space_has_them(open_app, own_dsh, repo):
-    configure(own_dsh, fullscreenOnOpen=False)
-    app = open_app(repo)
+def test_produced_and_delivered_files_open_as_the_task_space_has_them(open_shared_app, page_dsh, repo):
+    reconfigure(page_dsh, fullscreenOnOpen=False)
+    app = open_shared_app(repo)
     app.choose_mode("Worktree")
     app.run(
         bash("echo delivered = 1 > app/main.py"),

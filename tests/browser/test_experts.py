@@ -2,10 +2,19 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
+from dsh_atelier.base import files
 from rig.packages import hand_written, single, team
 from rig.repos import put
+
+
+@pytest.fixture
+def experts(page_dsh):
+    """The shared DSH's folder of experts, which other tests expect to be empty."""
+    yield page_dsh.home / "experts"
+    files.remove(page_dsh.home / "experts")
 
 
 def capsule(app):
@@ -49,11 +58,11 @@ def test_from_an_empty_market_to_a_conversation_with_a_team(open_app, repo, fold
     expect(app.button("Research the tea market")).to_have_count(0)
 
 
-def test_the_capsule_follows_the_disk_and_shows_a_queued_switch(open_app, repo, home):
-    app = open_app(repo, locale="zh-CN")
+def test_the_capsule_follows_the_disk_and_shows_a_queued_switch(open_shared_app, repo, experts):
+    app = open_shared_app(repo, locale="zh-CN")
     capsule(app).click()
     expect(app.page.get_by_text("还没有专家")).to_be_visible()
-    hand_written(home.root / "experts", "tutor", extra="display_name: 导师\n")
+    hand_written(experts, "tutor", extra="display_name: 导师\n")
     expect(app.option("导师")).to_be_visible()
     app.page.keyboard.press("Escape")
 
@@ -68,9 +77,9 @@ def test_the_capsule_follows_the_disk_and_shows_a_queued_switch(open_app, repo, 
     assert "You are the tutor." in app.run().system()
 
 
-def test_the_capsule_says_when_the_preset_drops_roles(open_app, repo, home):
-    hand_written(home.root / "experts", "tutor")
-    app = open_app(repo)
+def test_the_capsule_says_when_the_preset_drops_roles(open_shared_app, repo, experts):
+    hand_written(experts, "tutor")
+    app = open_shared_app(repo)
     expect(capsule(app)).to_be_visible()
     app.conversation.command("/expert tuter")
     expect(app.notice).to_contain_text("Did you mean: tutor?")

@@ -9,8 +9,8 @@ from rig.packages import hand_written
 from rig.repos import git, make_repo, put
 
 
-def test_dsh_still_has_every_part_that_we_use(open_app, repo):
-    app = open_app(repo)
+def test_dsh_still_has_every_part_that_we_use(open_shared_app, repo):
+    app = open_shared_app(repo)
     expect(app.mode).to_be_visible()
     parts = app.page.evaluate(
         "import('/api/atelier/ui/shared/dsh.js').then((all) => Object.entries(all).map(([k, v]) => [k, !!v]))"
@@ -19,10 +19,10 @@ def test_dsh_still_has_every_part_that_we_use(open_app, repo):
     assert [name for name, present in parts if not present] == []
 
 
-def test_ten_tabs_follow_a_change(open_app, repo):
-    first = open_app(repo)
+def test_ten_tabs_follow_a_change(open_shared_app, repo):
+    first = open_shared_app(repo)
     expect(first.branch).to_have_text("main")
-    others = [open_app(context=first.page.context) for _ in range(9)]
+    others = [open_shared_app(context=first.page.context) for _ in range(9)]
     for app in others:
         expect(app.branch).to_have_text("main")
     # It held the one connection that they share.

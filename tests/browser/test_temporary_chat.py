@@ -1,7 +1,9 @@
 """Temporary chats, as a person uses them."""
 
 import json
+from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 from rig import cli
@@ -14,6 +16,19 @@ NEW = "**/api/atelier/tempchat/new"
 
 def folders(dsh):
     return sorted((dsh.home / "scratch").iterdir())
+
+
+@pytest.fixture
+def open_shared_app(open_shared_app, page_dsh):
+    """With no earlier test's chat."""
+
+    def cleaned(name):
+        return page_dsh.request("/dsh-temp-chat/clean", json.dumps({"name": name}).encode())[0] == 200
+
+    for folder in page_dsh.home.glob("scratch/*"):
+        # It is refused until DSH has noticed that the last test's tab is gone.
+        eventually(partial(cleaned, folder.name))
+    return open_shared_app
 
 
 def start_chat(app):
@@ -40,8 +55,8 @@ def test_one_click_on_a_first_launch_from_the_collapsed_rail(open_app, own_dsh):
     assert len(folders(own_dsh)) == 1
 
 
-def test_a_pending_click_takes_no_second_and_yields_to_navigation(open_app, own_dsh, repo):
-    app = open_app(repo)
+def test_a_pending_click_takes_no_second_and_yields_to_navigation(open_shared_app, page_dsh, repo):
+    app = open_shared_app(repo)
     app.run(prompt="An earlier question")
     earlier = app.conversation.id
     app.button("New Session").last.click()
@@ -53,7 +68,7 @@ def test_a_pending_click_takes_no_second_and_yields_to_navigation(open_app, own_
     app.page.get_by_role("treeitem", name="An earlier question").click()
     held.pop().continue_()
     expect(button).to_have_attribute("aria-busy", "false")
-    assert (held, len(folders(own_dsh)), app.conversation.id) == ([], 1, earlier)
+    assert (held, len(folders(page_dsh)), app.conversation.id) == ([], 1, earlier)
 
 
 def test_when_the_list_is_slow_the_same_chat_is_opened_on_retry(open_app, own_dsh, repo):
@@ -71,24 +86,27 @@ def test_when_the_list_is_slow_the_same_chat_is_opened_on_retry(open_app, own_ds
     assert app.conversation.id == "session-late"
 
 
-def test_a_chat_is_kept_while_any_tab_shows_it(open_app, own_dsh, repo):
-    app = open_app(repo)
+def test_a_chat_is_kept_while_any_tab_shows_it(open_shared_app, page_dsh, repo):
+    app = open_shared_app(repo)
     start_chat(app)
     app.run(prompt="A quick question")
-    (folder,) = folders(own_dsh)
-    second = open_app(context=app.page.context)
+    (folder,) = folders(page_dsh)
+    second = open_shared_app(context=app.page.context)
     expect(second.button("Temporary chat: Restricted")).to_be_visible()
     start_chat(app)
-    assert "open in a DSH tab" in cli.refusal("temp", "clean", folder.name)
-    assert own_dsh.request("/dsh-temp-chat/clean", json.dumps({"name": folder.name}).encode())[0] == 409
+    assert "open in a DSH tab" in cli.refusal("temp", "clean", folder.name, env=page_dsh.environment)
+    assert page_dsh.request("/dsh-temp-chat/clean", json.dumps({"name": folder.name}).encode())[0] == 409
     second.page.close()
-    eventually(lambda: cli.run("temp", "clean", folder.name).returncode == 0)
+    eventually(lambda: cli.run("temp", "clean", folder.name, env=page_dsh.environment).returncode == 0)
     expect(app.page.get_by_role("treeitem", name="A quick question")).to_have_count(0)
 
 
-def test_settings_lists_and_cleans_after_a_confirmation(open_app, own_dsh, repo, home):
-    put(home.scratch, {f"tmp-20200101-0000{number:02}-abcdef/file": "x" * 1500 for number in range(25)})
-    app = open_app(repo)
+def test_settings_lists_and_cleans_after_a_confirmation(open_shared_app, page_dsh, repo):
+    put(
+        page_dsh.home / "scratch",
+        {f"tmp-20200101-0000{number:02}-abcdef/file": "x" * 1500 for number in range(25)},
+    )
+    app = open_shared_app(repo)
     start_chat(app)
     app.run(prompt="<b>On screen</b>")
     app.open_settings()
@@ -100,20 +118,20 @@ def test_settings_lists_and_cleans_after_a_confirmation(open_app, own_dsh, repo,
     rows.nth(1).get_by_role("button", name="Clean").click()
     expect(app.page.get_by_text("DSH cannot delete a transcript")).to_be_visible()
     app.button("Cancel").click()
-    assert len(folders(own_dsh)) == 26
+    assert len(folders(page_dsh)) == 26
     app.page.get_by_label("Select all (26)").check()
     app.button("Clean selected").click()
     app.page.get_by_role("dialog", name="Clean 26 chats?").get_by_role("button", name="Clean").click()
     expect(rows).to_have_count(1)
     expect(app.page.get_by_role("alert")).to_contain_text("open in a DSH tab")
-    assert len(folders(own_dsh)) == 1
+    assert len(folders(page_dsh)) == 1
 
 
-def test_continue_in_a_project(open_app, own_dsh, repo):
-    app = open_app(repo)
+def test_continue_in_a_project(open_shared_app, page_dsh, repo):
+    app = open_shared_app(repo)
     start_chat(app)
     app.run("Use a dictionary.", prompt="How do I count words?")
-    (folder,) = folders(own_dsh)
+    (folder,) = folders(page_dsh)
     put(folder, {"notes.md": "mine"})
     app.button("Temporary chat: Restricted").click()
     app.page.get_by_role("menuitem", name="Continue in a project").click()
@@ -126,9 +144,9 @@ def test_continue_in_a_project(open_app, own_dsh, repo):
     assert (repo / folder.name / "notes.md").read_text() == "mine"
 
 
-def test_an_attached_text_file_reaches_the_model(open_app, repo, folder):
+def test_an_attached_text_file_reaches_the_model(open_shared_app, repo, folder):
     put(folder, {"error.log": "EACCES: 权限不足", "blob.bin": b"\0\1"})
-    app = open_app(repo)
+    app = open_shared_app(repo)
     start_chat(app)
     app.page.locator("input[type=file]").set_input_files([folder / "error.log", folder / "blob.bin"])
     expect(app.button("Send message")).to_be_enabled()

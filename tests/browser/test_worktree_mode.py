@@ -10,8 +10,8 @@ from rig.repos import CheckoutGate, break_checkouts, clone, commit, git, put, sn
 from rig.waiting import eventually
 
 
-def test_pick_a_branch_send_and_commit_in_isolation(open_app, repo):
-    app = open_app(repo)
+def test_pick_a_branch_send_and_commit_in_isolation(open_shared_app, repo):
+    app = open_shared_app(repo)
     expect(app.mode).to_have_text("Local")
     expect(app.branch).to_have_text("main")
     conversation, before = app.conversation, snapshot(repo)
@@ -55,11 +55,11 @@ def test_pick_a_branch_send_and_commit_in_isolation(open_app, repo):
     expect(row.get_by_role("img", name="Worktree")).to_have_count(0)
 
 
-def test_five_thousand_branches_by_keyboard(open_app, repo):
+def test_five_thousand_branches_by_keyboard(open_shared_app, repo):
     names = [f"team/topic-{number:04}" for number in range(5000)]
     updates = "".join(f"create refs/heads/{name} HEAD\n" for name in [*names, "<img/src=x>"])
     subprocess.run(["git", "-C", repo, "update-ref", "--stdin"], input=updates.encode(), check=True)
-    app = open_app(repo)
+    app = open_shared_app(repo)
     keys = app.page.keyboard
     app.branch.press("Enter")
     expect(app.option("<img/src=x>")).to_be_visible()
@@ -81,11 +81,11 @@ def test_five_thousand_branches_by_keyboard(open_app, repo):
     assert git(repo, "branch", "--show-current") == "main"
 
 
-def test_pull_carry_and_a_new_branch_in_chinese(open_app, repo, folder):
+def test_pull_carry_and_a_new_branch_in_chinese(open_shared_app, repo, folder):
     copy = clone(repo, folder / "空 格")
     commit(repo, {"news": "x"})
     put(copy, {"draft": "mine"})
-    app = open_app(copy, locale="zh-CN")
+    app = open_shared_app(copy, locale="zh-CN")
     expect(app.mode).to_have_text("本地模式")
     app.branch.click()
     expect(app.option("有未提交的改动")).to_be_visible()
@@ -109,8 +109,8 @@ def test_pull_carry_and_a_new_branch_in_chinese(open_app, repo, folder):
     assert "任务空间保留在" in app.conversation.command("/local")["text"]
 
 
-def test_cancel_failure_retry_and_a_branch_name(open_app, repo):
-    app = open_app(repo)
+def test_cancel_failure_retry_and_a_branch_name(open_shared_app, repo):
+    app = open_shared_app(repo)
     before, gate = snapshot(repo), CheckoutGate(repo)
     app.choose_mode("Worktree")
     script = app.send(write("note"), prompt="Fix the cart")
@@ -137,8 +137,8 @@ def test_cancel_failure_retry_and_a_branch_name(open_app, repo):
     expect(app.notice).to_have_count(0)
 
 
-def test_a_cancel_after_a_reload_still_restores_the_draft(open_app, repo):
-    app = open_app(repo)
+def test_a_cancel_after_a_reload_still_restores_the_draft(open_shared_app, repo):
+    app = open_shared_app(repo)
     gate = CheckoutGate(repo)
     app.choose_mode("Worktree")
     script = app.send()
@@ -148,21 +148,21 @@ def test_a_cancel_after_a_reload_still_restores_the_draft(open_app, repo):
     expect(app.input).to_have_text(script.prompt)
 
 
-def test_a_plain_folder_offers_local_only_with_the_reason(open_app, folder):
+def test_a_plain_folder_offers_local_only_with_the_reason(open_shared_app, folder):
     (folder / "plain").mkdir()
-    app = open_app(folder / "plain")
+    app = open_shared_app(folder / "plain")
     app.mode.click()
     expect(app.page.get_by_role("menu")).to_contain_text("is not a git repository")
     expect(app.page.get_by_role("menuitem")).to_have_text([re.compile("Local")])
     expect(app.branch).to_have_count(0)
 
 
-def test_the_mode_follows_a_draft_to_another_workspace(open_app, own_dsh, repo, folder):
-    app = open_app(repo)
+def test_the_mode_follows_a_draft_to_another_workspace(open_shared_app, page_dsh, repo, folder):
+    app = open_shared_app(repo)
     app.choose_mode("Worktree")
     app.input.fill("Meant for a worktree")
     first = app.conversation.id
-    own_dsh.call("workspace/create", request={"path": str(clone(repo, folder / "other"))})
+    page_dsh.call("workspace/create", request={"path": str(clone(repo, folder / "other"))})
     app.button("Choose workspace").click()
     app.page.get_by_role("menuitem", name="other").click()
     expect(app.button("Choose workspace")).to_have_text("other")

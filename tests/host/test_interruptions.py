@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from rig.dsh import Dsh
-from rig.environment import DSH_CACHE
+from rig.dsh import running
 from rig.model import bash, tool, write
 from rig.packages import hand_written
 from rig.repos import CheckoutGate, break_checkouts, git, make_repo, put, snapshot
@@ -27,12 +26,8 @@ if "dsh_atelier.sidecar" in sys.orig_argv:
 
 @pytest.fixture(scope="module")
 def dsh(run_folder, model):
-    own = Dsh(run_folder / "interrupted-user", model)
-    own.environment |= DSH_CACHE | {"DSH_ATELIER_PATIENCE": "3"}
-    try:
-        yield own.start()
-    finally:
-        own.stop()
+    with running(run_folder / "interrupted-user", model, DSH_ATELIER_PATIENCE="3") as own:
+        yield own
 
 
 def after(fault, step):

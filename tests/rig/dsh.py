@@ -18,7 +18,7 @@ import psutil
 
 from dsh_atelier.base.paths import BUNDLE
 from dsh_atelier.launcher.runtime import dsh_command
-from rig.environment import isolated
+from rig.environment import DSH_CACHE, isolated
 from rig.waiting import eventually
 
 COMMAND = [sys.executable, "-m", "dsh_atelier"]
@@ -105,8 +105,17 @@ class Dsh:
         eventually(lambda: not sidecar.is_running())
 
     def archived(self):
-        stored = json.loads((self.home / "storages" / "workspace.json").read_bytes())
-        return stored["global"]["archivedSessionIds"]
+        return self._workspaces()["global"]["archivedSessionIds"]
+
+    def clear_sidebar(self):
+        for session in self.call("session/list", _request={})["items"]:
+            request = {"sessionId": session["sessionId"], "stopActivity": True}
+            self.call("workspace/archiveSession", request=request)
+        for workspace in self._workspaces()["global"]["workspaceIds"]:
+            self.call("workspace/delete", request={"workspaceId": workspace})
+
+    def _workspaces(self):
+        return json.loads((self.home / "storages" / "workspace.json").read_bytes())
 
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -162,6 +171,17 @@ class Dsh:
         workspace = self.call("workspace/create", request={"path": str(folder)})["workspace"]["workspaceId"]
         created = self.call("session/create", request={"workspaceId": workspace, **request})
         return Conversation(self, created["sessionId"])
+
+
+@contextlib.contextmanager
+def running(folder, model, **variables):
+    """A started DSH for several tests."""
+    dsh = Dsh(folder, model)
+    dsh.environment |= DSH_CACHE | variables
+    try:
+        yield dsh.start()
+    finally:
+        dsh.stop()
 
 
 class UsersDsh(Dsh):

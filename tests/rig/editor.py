@@ -10,11 +10,12 @@ from dsh_atelier.editor.settings import editor_settings
 from rig.waiting import eventually
 
 RELEASE = Path(__file__).parents[2] / ".tools" / "code-server"
+OFFLINE = {"EXTENSIONS_GALLERY": "{}"}
 
 
 def configure(dsh, **changes):
     """Before DSH starts: the release that `scripts/test` fetched, and nothing that goes online."""
-    dsh.environment["EXTENSIONS_GALLERY"] = "{}"
+    dsh.environment |= OFFLINE
     editor_settings(Store(Home(dsh.home))).update({"installPath": str(RELEASE), **changes})
 
 

@@ -82,3 +82,27 @@ class App:
         script = self.send(*steps, prompt=prompt)
         expect(finished).to_have_count(before + 1)
         return script
+
+
+class Opener:
+    """Opens pages of one DSH. Closing it fails the test if any of them logged an error."""
+
+    def __init__(self, chromium, dsh, prepare):
+        self._chromium, self._dsh, self._prepare = chromium, dsh, prepare
+        self.opened = []
+
+    def __call__(self, workspace=None, *, context=None, locale="en-US"):
+        self._prepare(workspace)
+        context = context or self._chromium.new_context(
+            locale=locale,
+            viewport={"width": 1280, "height": 800},
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        self.opened.append(App(context, self._dsh))
+        return self.opened[-1]
+
+    def close(self):
+        errors = [error for app in self.opened for error in app.errors]
+        for context in {app.page.context for app in self.opened}:
+            context.close()
+        assert not errors, errors
