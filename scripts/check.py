@@ -1,6 +1,6 @@
 """Fetches what the tests need, then runs the linters, the type checkers and pytest.
 
-With arguments it runs pytest alone and passes them on.
+With arguments it runs pytest alone and passes them on, in one process unless they include `-n`.
 """
 
 import asyncio
@@ -24,6 +24,8 @@ STATIC_CHECKS = [
     "npx --no -- biome ci --error-on-warnings",
     "npx --no -- tsc",
 ]
+# Each worker runs DSH, VS Code and a browser, and the longest file leaves nothing for more of them to gain.
+IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=6"]
 
 
 def succeeds(program: str, *arguments: str) -> bool:
@@ -86,7 +88,7 @@ def main(arguments: list[str]) -> bool:
         if failed:
             print("Failed:", "; ".join(failed))
             return False
-    return succeeds("pytest", *arguments)
+    return succeeds("pytest", *(arguments or IN_PARALLEL))
 
 
 if __name__ == "__main__":
