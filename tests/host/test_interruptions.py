@@ -88,7 +88,8 @@ def test_a_remount_leaves_one_of_everything(dsh, chat, repo):
     assert chat.command("/expert none")["kind"] == "success"
     assert "You are the tutor." not in chat.run().system()
     assert dsh.temporary_chat().made["sandboxed"]
-    assert sum("dsh_atelier.sidecar" in process.cmdline() for process in dsh.family()) == 1
+    # DSH's own children, because a git that the sidecar is just starting still has the sidecar's arguments.
+    assert sum("dsh_atelier.sidecar" in child.cmdline() for child in dsh.sidecar().parent().children()) == 1
     assert "could not register" not in "".join(dsh.output)
 
 
