@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import tarfile
+import threading
 
 import pytest
 
@@ -28,6 +29,27 @@ def test_an_interrupted_or_failed_install_is_not_taken_for_a_whole_one(home, fol
     )
     assert cli.report("editor", "install") == {"path": str(prefix / "share/code-server/lib/vscode")}
     assert (prefix / "bin/node").stat().st_size > 1000
+
+
+def test_a_fetch_leaves_no_thread_to_crash_python_as_it_exits(folder):
+    inside = []
+
+    async def fetch():
+        loop = asyncio.get_running_loop()
+        wake = loop.call_soon_threadsafe
+
+        def wake_and_lose_the_processor(*arguments, **options):
+            inside.append(True)
+            wake(*arguments, **options)
+            threading.Event().wait(0.1)
+            inside.pop()
+
+        loop.call_soon_threadsafe = wake_and_lose_the_processor
+        with pytest.raises(AtelierError, match="Could not fetch"):
+            await programs.install("git", folder / "git", mirror=(folder / "absent").as_uri())
+        assert inside == []
+
+    asyncio.run(fetch())
 
 
 def test_upstreams_archive_is_unpacked_whole_or_not_at_all(folder):

@@ -1,5 +1,7 @@
 """Programs fetched from conda-forge."""
 
+import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,10 +25,13 @@ async def install(
     spec: str, prefix: Path, *, mirror: str = "", on_percent: Callable[[int], None] | None = None
 ) -> None:
     """Install a package and what it needs. Without `on_percent`, a terminal gets progress bars."""
+    import asyncio
+
     import rattler
 
     cache, channel = prefix.parent / "cache", mirror or "conda-forge"
     files.remove(prefix)
+    others = _foreign_threads()
     try:
         records = await rattler.solve(
             [channel],
@@ -43,7 +48,16 @@ async def install(
         raise AtelierError(
             f"Could not fetch {spec} from {channel}: {reason}", f"无法从 {channel} 获取 {spec}：{reason}"
         ) from error
+    finally:
+        # The thread that woke us may not have returned yet, and would crash a Python that is exiting.
+        while _foreign_threads() - others:
+            await asyncio.sleep(0.005)
     mark_installed(prefix)
+
+
+def _foreign_threads() -> set[int]:
+    """Those that are running Python code though Python did not start them, as rattler's do."""
+    return sys._current_frames().keys() - {thread.ident for thread in threading.enumerate()}
 
 
 def _reporter(total_bytes: int, on_percent: Callable[[int], None]) -> Any:
