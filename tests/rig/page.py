@@ -8,6 +8,9 @@ from rig.dsh import Conversation
 
 expect.set_options(timeout=20_000)
 
+# VS Code's highlighter says this now and then on a busy machine, with no address to tell it by.
+_VS_CODES_OWN = "No TM Grammar registered for this language."
+
 
 def launch_chromium(playwright, environment):
     return playwright.chromium.launch(
@@ -22,10 +25,14 @@ class App:
         self.dsh = dsh
         self.page = context.new_page()
         self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", self._note_uncaught)
         self.page.on("console", self._note)
         self.page.goto(dsh.url)
         self.input = self.page.locator("[data-composer-input][contenteditable=true]")
+
+    def _note_uncaught(self, error):
+        if str(error) != _VS_CODES_OWN:
+            self.errors.append(str(error))
 
     def _note(self, message):
         # The browser logs every refused request, and tests make some on purpose.
@@ -34,6 +41,7 @@ class App:
             message.type == "error"
             and "/static/out/" not in message.location["url"]
             and not message.text.startswith(("Failed to load resource", "WebSocket", "A bad HTTP response"))
+            and message.text != _VS_CODES_OWN
         ):
             self.errors.append(message.text)
 
