@@ -1,6 +1,6 @@
 """Fetches what the tests need, then runs the linters, the type checkers and pytest.
 
-With arguments it runs pytest alone and passes them on.
+With arguments it runs pytest alone and passes them on, in one process unless they include `-n`.
 """
 
 import asyncio
@@ -24,6 +24,8 @@ STATIC_CHECKS = [
     "npx --no -- biome ci --error-on-warnings",
     "npx --no -- tsc",
 ]
+# Each worker runs DSH, VS Code and a browser, and the longest file leaves nothing for more of them to gain.
+IN_PARALLEL = ["--numprocesses=logical", "--maxprocesses=6"]
 
 
 def succeeds(program: str, *arguments: str) -> bool:
@@ -45,7 +47,8 @@ def provide(program: str, package: str) -> None:
 
 
 def provide_chromium() -> bool:
-    if shutil.which("chromium"):
+    """The headless shell if we can get it, since the whole browser draws a window around each page."""
+    if shutil.which("chromium-headless-shell"):
         return True
     release = Path("/etc/os-release")
     # Ubuntu's package of this name is a snap, which does not run in a container.
@@ -55,15 +58,18 @@ def provide_chromium() -> bool:
         and os.access("/var/lib/dpkg", os.W_OK)
     ):
         os.environ["DEBIAN_FRONTEND"] = "noninteractive"
-        install = ("install", "-qqy", "--no-install-recommends", "chromium")
-        return succeeds("apt-get", "update", "-qq") and succeeds("apt-get", *install)
-    return succeeds("playwright", "install", "chromium")
+        install = ("install", "-qqy", "--no-install-recommends", "chromium-headless-shell")
+        if succeeds("apt-get", "update", "-qq") and succeeds("apt-get", *install):
+            return True
+    return bool(shutil.which("chromium")) or succeeds("playwright", "install", "--only-shell", "chromium")
 
 
 def main(arguments: list[str]) -> bool:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     # Where bootstrap.py puts it.
     os.environ["PATH"] += f"{os.pathsep}{TOOLS / 'uv' / 'bin'}"
+    # Containers often set this. The tests start Python hundreds of times, and each would compile us anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if sys.platform == "linux":
         provide("bwrap", "bubblewrap")
     fetch("git")
@@ -82,7 +88,7 @@ def main(arguments: list[str]) -> bool:
         if failed:
             print("Failed:", "; ".join(failed))
             return False
-    return succeeds("pytest", *arguments)
+    return succeeds("pytest", *(arguments or IN_PARALLEL))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import tarfile
+import threading
 
 import pytest
 
@@ -14,11 +15,13 @@ from dsh_atelier.editor.release import VERSION, unpack_archive
 from dsh_atelier.editor.scope import Scope
 from dsh_atelier.editor.settings import EditorSettings
 from rig import cli
+from rig.environment import reuse_downloads
 from rig.model import tool
 from rig.repos import commit, git, put
 
 
 def test_an_interrupted_or_failed_install_is_not_taken_for_a_whole_one(home, folder):
+    reuse_downloads(home)
     prefix = home.programs / f"code-server-{VERSION}"
     put(prefix, {"bin/node": "half", "share/code-server/lib/vscode/out/server-main.js": "half"})
     assert "Could not fetch code-server" in cli.refusal(
@@ -26,6 +29,27 @@ def test_an_interrupted_or_failed_install_is_not_taken_for_a_whole_one(home, fol
     )
     assert cli.report("editor", "install") == {"path": str(prefix / "share/code-server/lib/vscode")}
     assert (prefix / "bin/node").stat().st_size > 1000
+
+
+def test_a_fetch_leaves_no_thread_to_crash_python_as_it_exits(folder):
+    inside = []
+
+    async def fetch():
+        loop = asyncio.get_running_loop()
+        wake = loop.call_soon_threadsafe
+
+        def wake_and_lose_the_processor(*arguments, **options):
+            inside.append(True)
+            wake(*arguments, **options)
+            threading.Event().wait(0.1)
+            inside.pop()
+
+        loop.call_soon_threadsafe = wake_and_lose_the_processor
+        with pytest.raises(AtelierError, match="Could not fetch"):
+            await programs.install("git", folder / "git", mirror=(folder / "absent").as_uri())
+        assert inside == []
+
+    asyncio.run(fetch())
 
 
 def test_upstreams_archive_is_unpacked_whole_or_not_at_all(folder):

@@ -3,14 +3,13 @@
 import json
 import sys
 
-import psutil
 import pytest
 
-from rig.dsh import Dsh
+from rig.dsh import running
 from rig.model import bash, tool, write
 from rig.packages import hand_written
 from rig.repos import CheckoutGate, break_checkouts, git, make_repo, put, snapshot
-from rig.waiting import eventually
+from rig.waiting import eventually, has_ended
 
 # Printed before the sidecar can take its descriptors, as a user's own start-up code might.
 NOISE = """
@@ -27,24 +26,13 @@ if "dsh_atelier.sidecar" in sys.orig_argv:
 
 @pytest.fixture(scope="module")
 def dsh(run_folder, model):
-    own = Dsh(run_folder / "interrupted-user", model)
-    own.environment["DSH_ATELIER_PATIENCE"] = "3"
-    try:
-        yield own.start()
-    finally:
-        own.stop()
+    with running(run_folder / "interrupted-user", model, DSH_ATELIER_PATIENCE="3") as own:
+        yield own
 
 
 def after(fault, step):
     """A step that the model takes once the fault has happened."""
     return lambda: (fault(), step)[1]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def check_confined(chat, repo, space, *first):
@@ -100,7 +88,8 @@ def test_a_remount_leaves_one_of_everything(dsh, chat, repo):
     assert chat.command("/expert none")["kind"] == "success"
     assert "You are the tutor." not in chat.run().system()
     assert dsh.temporary_chat().made["sandboxed"]
-    assert sum("dsh_atelier.sidecar" in process.cmdline() for process in dsh.family()) == 1
+    # DSH's own children, because a git that the sidecar is just starting still has the sidecar's arguments.
+    assert sum("dsh_atelier.sidecar" in child.cmdline() for child in dsh.sidecar().parent().children()) == 1
     assert "could not register" not in "".join(dsh.output)
 
 

@@ -5,6 +5,7 @@ import http.cookiejar
 import json
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,7 +18,7 @@ import psutil
 
 from dsh_atelier.base.paths import BUNDLE
 from dsh_atelier.launcher.runtime import dsh_command
-from rig.environment import isolated
+from rig.environment import DSH_CACHE, isolated
 from rig.waiting import eventually
 
 COMMAND = [sys.executable, "-m", "dsh_atelier"]
@@ -38,7 +39,10 @@ class Dsh:
         self.output = []
         self.process = None
         self.patch = folder / "test.patch.yml"
+        # A copy, since DSH would take a file inside our repository for a part of our package.
+        turn_ends = Path(shutil.copy(Path(__file__).with_name("turn-ends.mjs"), folder))
         rows = [
+            {"insert": [{"id": "turn-ends", "name": turn_ends.as_uri()}]},
             {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
             {"id": "workspace-controller", "config": {"documentsDirectory": str(folder / "Documents")}},
         ]
@@ -101,8 +105,17 @@ class Dsh:
         eventually(lambda: not sidecar.is_running())
 
     def archived(self):
-        stored = json.loads((self.home / "storages" / "workspace.json").read_bytes())
-        return stored["global"]["archivedSessionIds"]
+        return self._workspaces()["global"]["archivedSessionIds"]
+
+    def clear_sidebar(self):
+        for session in self.call("session/list", _request={})["items"]:
+            request = {"sessionId": session["sessionId"], "stopActivity": True}
+            self.call("workspace/archiveSession", request=request)
+        for workspace in self._workspaces()["global"]["workspaceIds"]:
+            self.call("workspace/delete", request={"workspaceId": workspace})
+
+    def _workspaces(self):
+        return json.loads((self.home / "storages" / "workspace.json").read_bytes())
 
     def family(self):
         return psutil.Process(self.process.pid).children(recursive=True)
@@ -158,6 +171,17 @@ class Dsh:
         workspace = self.call("workspace/create", request={"path": str(folder)})["workspace"]["workspaceId"]
         created = self.call("session/create", request={"workspaceId": workspace, **request})
         return Conversation(self, created["sessionId"])
+
+
+@contextlib.contextmanager
+def running(folder, model, **variables):
+    """A started DSH for several tests."""
+    dsh = Dsh(folder, model)
+    dsh.environment |= DSH_CACHE | variables
+    try:
+        yield dsh.start()
+    finally:
+        dsh.stop()
 
 
 class UsersDsh(Dsh):
@@ -250,7 +274,16 @@ class Conversation:
 
     def wait(self):
         """How the turn last sent ended."""
-        return eventually(lambda: self.events("turn/end")[self._turns_before :], 60)[0]["data"]["reason"]
+
+        def ended():
+            ends = self.events("turn/end")
+            if len(ends) <= self._turns_before:
+                after = ends[-1]["seq"] if ends else -1
+                self.dsh.post("rig/turn-end", json.dumps({"id": self.id, "after": after}).encode())
+                ends = self.events("turn/end")
+            return ends[self._turns_before :]
+
+        return eventually(ended, 60)[0]["data"]["reason"]
 
     def run(self, *steps):
         script = self.send(*steps)

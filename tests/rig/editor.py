@@ -10,11 +10,12 @@ from dsh_atelier.editor.settings import editor_settings
 from rig.waiting import eventually
 
 RELEASE = Path(__file__).parents[2] / ".tools" / "code-server"
+OFFLINE = {"EXTENSIONS_GALLERY": "{}"}
 
 
 def configure(dsh, **changes):
     """Before DSH starts: the release that `scripts/test` fetched, and nothing that goes online."""
-    dsh.environment["EXTENSIONS_GALLERY"] = "{}"
+    dsh.environment |= OFFLINE
     editor_settings(Store(Home(dsh.home))).update({"installPath": str(RELEASE), **changes})
 
 
@@ -31,7 +32,8 @@ class Editor:
 
     def connected(self):
         expect(self.element).to_be_visible(timeout=60_000)
-        eventually(lambda: self.app.conversation.route("editor/health")["connected"], 60)
+        # Asking more often takes the processor from the VS Code that we wait for.
+        eventually(lambda: self.app.conversation.route("editor/health")["connected"], 60, every=0.25)
         return self
 
     def show(self, path, line=None):

@@ -8,10 +8,13 @@ from rig.dsh import Conversation
 
 expect.set_options(timeout=20_000)
 
+# VS Code's highlighter says this now and then on a busy machine, with no address to tell it by.
+_VS_CODES_OWN = "No TM Grammar registered for this language."
+
 
 def launch_chromium(playwright, environment):
     return playwright.chromium.launch(
-        executable_path=shutil.which("chromium"),
+        executable_path=shutil.which("chromium-headless-shell") or shutil.which("chromium"),
         args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         env=environment,
     )
@@ -22,10 +25,14 @@ class App:
         self.dsh = dsh
         self.page = context.new_page()
         self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", self._note_uncaught)
         self.page.on("console", self._note)
         self.page.goto(dsh.url)
         self.input = self.page.locator("[data-composer-input][contenteditable=true]")
+
+    def _note_uncaught(self, error):
+        if str(error) != _VS_CODES_OWN:
+            self.errors.append(str(error))
 
     def _note(self, message):
         # The browser logs every refused request, and tests make some on purpose.
@@ -34,6 +41,7 @@ class App:
             message.type == "error"
             and "/static/out/" not in message.location["url"]
             and not message.text.startswith(("Failed to load resource", "WebSocket", "A bad HTTP response"))
+            and message.text != _VS_CODES_OWN
         ):
             self.errors.append(message.text)
 
@@ -82,3 +90,27 @@ class App:
         script = self.send(*steps, prompt=prompt)
         expect(finished).to_have_count(before + 1)
         return script
+
+
+class Opener:
+    """Opens pages of one DSH. Closing it fails the test if any of them logged an error."""
+
+    def __init__(self, chromium, dsh, prepare):
+        self._chromium, self._dsh, self._prepare = chromium, dsh, prepare
+        self.opened = []
+
+    def __call__(self, workspace=None, *, context=None, locale="en-US"):
+        self._prepare(workspace)
+        context = context or self._chromium.new_context(
+            locale=locale,
+            viewport={"width": 1280, "height": 800},
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        self.opened.append(App(context, self._dsh))
+        return self.opened[-1]
+
+    def close(self):
+        errors = [error for app in self.opened for error in app.errors]
+        for context in {app.page.context for app in self.opened}:
+            context.close()
+        assert not errors, errors
