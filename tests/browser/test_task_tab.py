@@ -86,8 +86,8 @@ def test_reviewing_landing_and_putting_away(open_app, repo, model):
     assert (path / ".env").read_text() == "KEY=1"
 
 
-def test_a_huge_change_stays_usable_and_dshs_own_views_are_labelled(open_app, repo):
-    app = open_app(repo)
+def test_a_huge_change_stays_usable_and_dshs_own_views_are_labelled(open_shared_app, repo):
+    app = open_shared_app(repo)
     tab = app.page.locator(".atelier-task")
     app.choose_mode("Worktree")
     app.run(write("note.txt"))
@@ -113,11 +113,11 @@ def test_a_huge_change_stays_usable_and_dshs_own_views_are_labelled(open_app, re
     expect(tab.locator("li")).to_have_count(1)
 
 
-def test_a_landing_is_held_to_what_the_page_showed(open_app, repo):
+def test_a_landing_is_held_to_what_the_page_showed(open_shared_app, repo):
     commit(repo, {"lines.txt": numbered()})
     git(repo, "branch", "release")
     commit(repo, {"unreleased.txt": "x"}, "Not for the release")
-    app = open_app(repo)
+    app = open_shared_app(repo)
     tab, dialog = app.page.locator(".atelier-task"), app.page.get_by_role("dialog")
     app.choose_mode("Worktree")
     app.run(write("seen.txt"))
@@ -153,10 +153,10 @@ def test_a_landing_is_held_to_what_the_page_showed(open_app, repo):
     expect(dialog.get_by_label("Commit message")).to_have_value("")
 
 
-def test_what_is_inherited_left_out_dropped_or_pushed_is_said(open_app, repo, folder):
+def test_what_is_inherited_left_out_dropped_or_pushed_is_said(open_shared_app, repo, folder):
     git(repo, "remote", "add", "origin", clone(repo, folder / "remote.git", "--bare"))
     put(repo, {".git/info/exclude": "node_modules/\n"})
-    app = open_app(repo)
+    app = open_shared_app(repo)
     tab, dialog = app.page.locator(".atelier-task"), app.page.get_by_role("dialog")
     expect(app.mode).to_be_visible()
     app.conversation.arm(ref="feature")
@@ -193,8 +193,8 @@ def test_what_is_inherited_left_out_dropped_or_pushed_is_said(open_app, repo, fo
     assert git(repo, "status", "--porcelain") == ""
 
 
-def test_a_cancel_and_a_failed_checkpoint_are_reported(open_app, repo):
-    app = open_app(repo)
+def test_a_cancel_and_a_failed_checkpoint_are_reported(open_shared_app, repo):
+    app = open_shared_app(repo)
     tab, dialog = app.page.locator(".atelier-task"), app.page.get_by_role("dialog")
     app.choose_mode("Worktree")
     app.run(write("first.txt"))

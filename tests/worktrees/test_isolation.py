@@ -107,9 +107,9 @@ def test_ordinary_git_needs_no_approval(chat, repo, packed):
 
 def test_housekeeping_inside_the_sandbox_loses_no_ref(chat, repo):
     chat.enter(new_branch="task")
-    before = git(repo, "for-each-ref")
+    before = snapshot(repo)["refs"]
     chat.run(bash("git pack-refs --all --prune; git gc --prune=now"))
-    assert git(repo, "for-each-ref") == before
+    assert snapshot(repo)["refs"] == before
     git(repo, "fsck")
 
 

@@ -59,8 +59,9 @@ async def undo(bench: Bench, number: int | None = None, *, force: bool = False) 
     if not force and (remote := await _pushed_to(bench, move)):
         raise AtelierError(
             f"This {move.kind} has been pushed to {remote}, and an undo would take it back only here. "
-            "To undo it all the same, add --force.",
-            f"这次{_NAMES[move.kind]}已推送到 {remote}，撤销只会在本地生效。如仍要撤销，请加上 --force。",
+            "To undo it all the same, confirm that; on the command line, with --force.",
+            f"这次{_NAMES[move.kind]}已推送到 {remote}，撤销只会在本地生效。"
+            "如仍要撤销，请再次确认；在命令行中请加上 --force。",
         )
     async with open_move(bench), index_lock(bench, move.checkout):
         if obstacle := await _obstacle(bench, journal, journals):

@@ -13,7 +13,8 @@ class Query {
   answer = {}
   /** @type {Set<() => void>} */
   listeners = new Set()
-  #asking = false
+  /** @type {Promise<void> | undefined} */
+  #asking
   #outdated = false
 
   /**
@@ -26,10 +27,13 @@ class Query {
   }
 
   /** One request at a time, so that a burst of changes costs two and answers never cross. */
-  async ask() {
+  ask() {
     this.#outdated = true
-    if (this.#asking) return
-    this.#asking = true
+    this.#asking ??= this.#askUntilCurrent()
+    return this.#asking
+  }
+
+  async #askUntilCurrent() {
     while (this.#outdated) {
       this.#outdated = false
       this.answer = await call(this.route, this.body).then(
@@ -38,7 +42,7 @@ class Query {
       )
       for (const listener of this.listeners) listener()
     }
-    this.#asking = false
+    this.#asking = undefined
   }
 }
 
@@ -79,13 +83,16 @@ export function watchQuery(route, onData) {
   return follow(key, pass)
 }
 
-/** @param {Atelier.Refresh} event */
+/**
+ * Resolves when the new answers are there.
+ * @param {Atelier.Refresh} event
+ */
 export function refresh({ route, conversation }) {
-  for (const query of queries.values()) {
-    if ((!route || route === query.route) && (!conversation || conversation === query.body.conversation)) {
-      void query.ask()
-    }
-  }
+  const outdated = [...queries.values()].filter(
+    (query) =>
+      (!route || route === query.route) && (!conversation || conversation === query.body.conversation),
+  )
+  return Promise.all(outdated.map((query) => query.ask()))
 }
 
 /**

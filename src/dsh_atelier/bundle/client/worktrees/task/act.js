@@ -5,7 +5,7 @@ import { call } from '../../shared/api.js'
 import { button, problemLine } from '../../shared/controls.js'
 import { html, React, StateDot } from '../../shared/dsh.js'
 import { say } from '../../shared/language.js'
-import { useQuery } from '../../shared/query.js'
+import { refresh, useQuery } from '../../shared/query.js'
 import { words } from './words.js'
 
 const MOST_NAMES = 200
@@ -18,6 +18,7 @@ export function useActing(space) {
   const action = useAction()
   const [ended, setEnded] = React.useState(/** @type {Ended | null} */ (null))
   const [current, setCurrent] = React.useState(space)
+  const [catchingUp, setCatchingUp] = React.useState(false)
   const ticket = React.useRef('')
   const progress = useQuery('worktrees/progress').data?.[current ?? '']
   /**
@@ -28,9 +29,13 @@ export function useActing(space) {
   async function run(route, body = {}) {
     setEnded(null)
     setCurrent(body.space ?? space)
+    setCatchingUp(true)
     ticket.current = Math.random().toString(36)
     const outcome = (await action.run(`worktrees/${route}`, { space, ticket: ticket.current, ...body }))
       ?.result
+    // The next click must be decided on a review that knows of this action.
+    await refresh({ route: 'worktrees/review' })
+    setCatchingUp(false)
     if (outcome) setEnded({ ...outcome, route, body })
     return outcome
   }
@@ -40,7 +45,7 @@ export function useActing(space) {
   }
   // The request stays open, so that its answer can say whether the cancel came in time.
   const cancel = () => void call('worktrees/cancel', { ticket: ticket.current }).catch(action.cancel)
-  return { ...action, run, clear, cancel, ended, progress }
+  return { ...action, busy: action.busy || catchingUp, run, clear, cancel, ended, progress }
 }
 
 /** @param {{acting: Acting, onResolve?: (ended: Ended) => void}} props */
